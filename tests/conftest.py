@@ -1,0 +1,45 @@
+"""Shared by every pytest folder: the program under test, the reference data, and visible skips."""
+import json
+import os
+import subprocess
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).resolve().parent.parent
+BUILD = Path(os.environ.get("PICKET_BUILD", ROOT / "build")).resolve()
+PICKET = BUILD / "picket"
+DATA = ROOT.parent / "shared" / "data"
+# picket and its workloads never get the caller's environment.
+CLEAN_ENV = {"PATH": "/usr/bin:/bin:/usr/sbin:/sbin", "LANG": "C.UTF-8"}
+
+
+def json_lines(text):
+    return [json.loads(line) for line in text.split("\n") if line]
+
+
+@pytest.fixture
+def picket(tmp_path):
+    """Runs picket in the test's folder, and checks its exit status unless that is None."""
+    def run(*args, status=0, stdin=None, env=None, timeout=120):
+        result = subprocess.run(
+            [PICKET, *map(str, args)], input=stdin or "", capture_output=True, text=True, timeout=timeout,
+            cwd=tmp_path, env={**CLEAN_ENV, "XDG_STATE_HOME": str(tmp_path / "state"), **(env or {})})
+        assert status in (None, result.returncode), result.stderr + result.stdout[-2000:]
+        return result
+    return run
+
+
+@pytest.fixture(scope="session")
+def data():
+    if not DATA.is_dir():
+        pytest.skip("the reference data, ../shared/data, is absent")
+    return DATA
+
+
+@pytest.hookimpl(hookwrapper=True)
+def pytest_runtest_makereport():
+    report = (yield).get_result()
+    if report.skipped and os.environ.get("PICKET_NO_SKIPS"):
+        report.outcome = "failed"
+        report.longrepr = f"skipped, which CI does not allow: {report.longrepr}"

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <vector>
+
+#include "absl/strings/string_view.h"
+
+namespace picket {
+
+// Debian's absl::string_view is not std::string_view. picket uses absl's everywhere, and converts
+// with this where a library hands back another kind.
+template <typename OtherView>
+absl::string_view View(const OtherView& text) {
+  return {text.data(), text.size()};
+}
+
+bool IsUtf8(absl::string_view bytes);
+
+// `bytes` with each byte that isn't UTF-8 written as the text \xNN.
+std::string ToUtf8(absl::string_view bytes);
+
+// One line that a terminal or log shows as text: ToUtf8, with control characters and the marks
+// that reorder text written as escapes.
+std::string Printable(absl::string_view bytes);
+
+// At most `max_bytes` of UTF-8 text, cut between characters and ending in "..." if it was cut.
+std::string Shorten(absl::string_view text, size_t max_bytes);
+
+absl::string_view BaseName(absl::string_view path);
+
+// "; did you mean `x`?" for the known word nearest to `word`, or "" when none is near.
+std::string DidYouMean(absl::string_view word, const std::vector<absl::string_view>& known);
+
+// Writes "picket: <message>" to standard error as one printable line. Thread-safe.
+void Log(absl::string_view message);
+
+}  // namespace picket

@@ -1,0 +1,21 @@
+#pragma once
+
+#include "absl/status/statusor.h"
+#include "cli/config.h"
+#include "cli/options.h"
+
+namespace picket {
+
+inline constexpr int kExitOk = 0;
+inline constexpr int kExitCheckFailed = 1;
+inline constexpr int kExitUsage = 2;
+inline constexpr int kExitInconclusive = 3;
+
+// Each command gives its exit status. An error is printed as one message, and ends in kExitUsage.
+// `config` is the configuration file, if any, with the flags laid over it.
+using Command = absl::StatusOr<int>(const Options& options, const Config& config);
+
+Command RunCommand;
+Command ReplayCommand;
+
+}  // namespace picket

@@ -1,0 +1,1 @@
+picket_library(schema picket_base)

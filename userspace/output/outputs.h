@@ -22,6 +22,7 @@ struct OutputOptions {
   bool wait_for_sinks = false;
 };
 
+// The counts are of alerts, suppressed ones included, and not of health records.
 struct SinkStats {
   std::string name;  // Without credentials.
   int64_t delivered = 0;
@@ -47,7 +48,12 @@ class Outputs {
 
   std::vector<SinkStats> Stats() const;
 
-  // Delivers for up to `drain_timeout`, then stops. Returns how many records were not delivered.
+  // Whether all that was written so far is in its file or in the spool, so that a kill can't lose
+  // it. Cheap.
+  bool Settled() const;
+
+  // Delivers for up to `drain_timeout`, then stops. Returns how many alerts were not delivered:
+  // lost, set aside in this run, or still in the spool.
   int64_t Close(absl::Duration drain_timeout);
 
  private:

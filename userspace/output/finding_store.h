@@ -1,0 +1,56 @@
+#pragma once
+
+#include <condition_variable>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <string>
+#include <thread>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "schema/alert.h"
+
+namespace picket {
+
+// Keeps open fold windows across a restart, in the file `findings` of the state folder.
+class FindingStore {
+ public:
+  // Refuses the file of a newer picket. A damaged one is kept aside: see damage().
+  static absl::StatusOr<std::unique_ptr<FindingStore>> Open(const std::string& state_dir);
+  // Finishes the last Save.
+  ~FindingStore();
+
+  // What the file held at Open. Call it once.
+  std::vector<Finding> Load() { return std::move(loaded_); }
+
+  // If the file was damaged: a health record for the feed. It is already on standard error.
+  const std::optional<Alert>& damage() const { return damage_; }
+
+  // Replaces all findings. The file is written on another thread, so an error is that of an
+  // earlier Save, and comes once until a write works again.
+  absl::Status Save(const std::vector<Finding>& findings);
+
+  // Waits for the last Save, and gives its outcome.
+  absl::Status Flush();
+
+ private:
+  explicit FindingStore(std::string path) : path_(std::move(path)) {}
+  absl::Status Read();
+  void Run();
+
+  const std::string path_;
+  std::vector<Finding> loaded_;
+  std::optional<Alert> damage_;
+
+  std::mutex mutex_;
+  std::condition_variable changed_;
+  std::optional<std::vector<Finding>> pending_;
+  absl::Status outcome_;
+  bool error_given_ = false;
+  bool writing_ = false;
+  bool stopping_ = false;
+  std::thread thread_;
+};
+
+}  // namespace picket

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include "absl/status/status.h"
+#include "base/file.h"
+#include "output/sink_config.h"
+
+namespace picket {
+
+// A file or standard output that only ever gets whole lines, with rotation. Not thread-safe.
+class LineFile {
+ public:
+  // `shared`: another process writes to standard output too.
+  LineFile(SinkConfig config, bool shared) : config_(std::move(config)), shared_(shared) {}
+
+  // Opens the file by name. If that fails, the one that was open stays in use.
+  absl::Status Open();
+
+  // How many bytes the next Write should carry at most. A single record may be longer.
+  size_t room() const;
+
+  // Rotates first if `lines` would pass the size. What a failed write left is taken back.
+  absl::Status Write(absl::string_view lines);
+
+  // Why the last rotation failed, once. Writing goes on in the old file.
+  absl::Status TakeRotationError() { return std::exchange(rotation_error_, absl::OkStatus()); }
+
+ private:
+  bool rotates() const { return regular_ && config_.max_size > 0; }
+  absl::Status Rotate();
+  absl::Status WriteOut(absl::string_view bytes);
+
+  const SinkConfig config_;
+  const bool shared_;
+  Descriptor file_;
+  bool regular_ = false;
+  bool mid_line_ = false;
+  uint64_t size_ = 0;
+  absl::Status rotation_error_;
+};
+
+// Whether a LineFile could be opened. Creates nothing.
+absl::Status ProbeFile(const SinkConfig& config);
+
+}  // namespace picket

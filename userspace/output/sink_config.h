@@ -1,0 +1,71 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "absl/time/time.h"
+#include "base/settings.h"
+#include "base/units.h"
+#include "schema/alert.h"
+
+namespace picket {
+
+enum class SinkKind : uint8_t { kStandardOutput, kFile, kSyslog, kOpenSearch, kSplunk, kWebhook };
+enum class Format : uint8_t { kJson, kEcs, kOcsf, kText };
+
+struct SinkConfig {
+  SinkKind kind = SinkKind::kStandardOutput;
+  std::string to;       // As typed. It may hold a token: never show it.
+  std::string address;  // The file's path, or the URL for libcurl. Never show a URL.
+  std::string name;     // Safe to show. A backlog in the spool belongs to this name.
+  Format format = Format::kJson;
+  Level min_level = Level::kInformational;  // Health records always pass.
+
+  // Files.
+  uint64_t max_size = 0;  // Rotate before the file passes this size. 0: never.
+  uint64_t keep = 5;      // How many rotated files stay.
+
+  // Network sinks.
+  uint64_t max_record = 256 * kKiB;  // Fields are shortened to fit.
+  absl::Duration timeout = absl::Seconds(30);
+  std::string credentials_file;
+  std::string ca_file;
+  std::string cert_file;
+  std::string key_file;
+  bool verify_tls = true;
+  uint64_t facility = 16;  // Of syslog: local0.
+  std::string index;       // Of Splunk. Empty: the token's default.
+  std::string sourcetype;  // Of Splunk. Empty: "picket:<format>".
+
+  bool operator==(const SinkConfig&) const = default;
+};
+
+struct SpoolConfig {
+  uint64_t max_size = 1024 * kMiB;
+
+  bool operator==(const SpoolConfig&) const = default;
+};
+
+// A destination as `--output` takes it. An empty `format` gives the destination's default.
+absl::StatusOr<SinkConfig> SinkFromFlag(absl::string_view destination, absl::string_view format);
+
+// The keys `outputs` and `spool`. Mistakes are kept in `config`.
+std::vector<SinkConfig> ReadSinks(yaml::Settings& config);
+SpoolConfig ReadSpool(yaml::Settings& config);
+
+// An empty `format` changes nothing.
+absl::Status OverrideFormat(SinkConfig* sink, absl::string_view format);
+
+// Takes every setting, the format too, from the configured sink with the same destination, if
+// there is one. Call OverrideFormat afterwards, so that `--format` wins.
+void InheritSettings(SinkConfig* from_flag, const std::vector<SinkConfig>& configured);
+
+bool UsesSpool(const SinkConfig& sink);
+absl::string_view FormatName(Format format);
+
+// Checks the path, or the connection, TLS and credentials, without writing a record.
+absl::Status ProbeSink(const SinkConfig& sink);
+
+}  // namespace picket

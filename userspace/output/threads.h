@@ -1,0 +1,19 @@
+#pragma once
+
+#include <chrono>
+#include <functional>
+#include <thread>
+
+#include "absl/time/time.h"
+
+namespace picket {
+
+// Waits use the steady clock, so that a stepped wall clock neither cuts nor stretches them.
+using Deadline = std::chrono::steady_clock::time_point;
+Deadline After(absl::Duration delay);
+absl::Duration Until(Deadline deadline);
+
+// Starts a thread that takes no signals: those are the main thread's.
+std::thread StartThread(const char* name, std::function<void()> body);
+
+}  // namespace picket

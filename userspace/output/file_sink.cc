@@ -50,6 +50,7 @@ SinkStats FileSink::Stats() const {
 }
 
 void FileSink::Close(Deadline deadline) {
+  if (!thread_.joinable()) return;
   queue_.Close();
   if (queue_.WaitUntilIdle(deadline)) return thread_.join();
   thread_.detach();

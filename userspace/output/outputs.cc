@@ -6,6 +6,7 @@
 
 #include "base/status.h"
 #include "output/file_sink.h"
+#include "output/network_sinks.h"
 #include "output/reporter.h"
 
 namespace picket {
@@ -34,6 +35,30 @@ struct Outputs::Parts {
     const std::shared_ptr<const Labels> current = labels;
     lock.unlock();
     for (const auto& file : files) file->Write(alert, *current, wait);
+    if (network != nullptr) network->Write(alert, *current, wait);
+  }
+
+  // Each step can bring news, such as a loss, which the sinks that are still open should carry.
+  void Close(Deadline drain_end) {
+    const auto file_deadline = [&] {
+      return wait_for_sinks ? Deadline::max() : std::max(drain_end, After(kFileGrace));
+    };
+    if (network != nullptr) network->Drain(drain_end);
+    const Deadline files_written = file_deadline();
+    for (const auto& file : files) {
+      if (!file->WaitUntilIdle(files_written)) file->Close(files_written);
+    }
+    reporter->Flush();
+    if (network != nullptr) {
+      network->Drain(drain_end);
+      network->StopSending();
+      reporter->Flush();
+      network->Close();
+      reporter->Flush();
+    }
+    const Deadline files_closed = file_deadline();
+    for (const auto& file : files) file->Close(files_closed);
+    reporter->Stop();
   }
 
   bool wait_for_sinks = false;
@@ -43,6 +68,7 @@ struct Outputs::Parts {
   std::shared_ptr<Reporter> reporter =
       std::make_shared<Reporter>([this](const Alert& alert) { Publish(alert, /*wait=*/false); });
   std::vector<std::shared_ptr<FileSink>> files;
+  std::unique_ptr<NetworkSinks> network;  // Null if no sink uses the spool.
 };
 
 absl::StatusOr<std::unique_ptr<Outputs>> Outputs::Open(OutputOptions options) {
@@ -53,9 +79,12 @@ absl::StatusOr<std::unique_ptr<Outputs>> Outputs::Open(OutputOptions options) {
   const std::lock_guard lock(parts.mutex);
   parts.wait_for_sinks = options.wait_for_sinks;
   for (const SinkConfig& sink : options.sinks) {
-    if (UsesSpool(sink)) return absl::UnimplementedError("network outputs are not built yet");
+    if (UsesSpool(sink)) continue;
     ASSIGN_OR_RETURN(auto file, FileSink::Open(sink, !options.wait_for_sinks, parts.reporter));
     parts.files.push_back(std::move(file));
+  }
+  if (std::ranges::any_of(options.sinks, UsesSpool)) {
+    ASSIGN_OR_RETURN(parts.network, NetworkSinks::Open(options, *parts.reporter));
   }
   return outputs;
 }
@@ -68,6 +97,7 @@ void Outputs::Write(const Alert& alert) { parts_->Publish(alert, parts_->wait_fo
 
 void Outputs::Reopen() {
   for (const auto& file : parts_->files) file->Reopen();
+  if (parts_->network != nullptr) parts_->network->Reopen();
 }
 
 void Outputs::SetLabels(Labels labels) {
@@ -78,30 +108,23 @@ void Outputs::SetLabels(Labels labels) {
 std::vector<SinkStats> Outputs::Stats() const {
   std::vector<SinkStats> stats;
   for (const auto& file : parts_->files) stats.push_back(file->Stats());
+  if (parts_->network != nullptr) parts_->network->AddStats(stats);
   return stats;
 }
 
-bool Outputs::Settled() const { return std::ranges::all_of(parts_->files, &FileSink::idle); }
-
-int64_t Outputs::Close(absl::Duration drain_timeout) {
-  Parts& parts = *parts_;
-  if (!std::exchange(parts.closed, true)) {
-    const Deadline deadline =
-        parts.wait_for_sinks ? Deadline::max() : After(std::max(drain_timeout, kFileGrace));
-    for (const auto& file : parts.files) file->WaitUntilIdle(deadline);
-    parts.reporter->Flush();
-    const Deadline last = std::max(deadline, After(kFileGrace));
-    for (const auto& file : parts.files) file->Close(last);
-    parts.reporter->Stop();
-  }
-  int64_t undelivered = 0;
-  for (const SinkStats& sink : Stats()) undelivered += sink.backlog + sink.dropped;
-  return undelivered;
+bool Outputs::Settled() const {
+  return std::ranges::all_of(parts_->files, &FileSink::idle) &&
+         (parts_->network == nullptr || parts_->network->Settled());
 }
 
-absl::Status ProbeSink(const SinkConfig& sink) {
-  if (UsesSpool(sink)) return absl::UnimplementedError("network outputs are not built yet");
-  return ProbeFile(sink);
+int64_t Outputs::Close(absl::Duration drain_timeout) {
+  if (!std::exchange(parts_->closed, true)) parts_->Close(After(drain_timeout));
+  int64_t undelivered = parts_->network == nullptr ? 0 : parts_->network->Undelivered();
+  for (const auto& file : parts_->files) {
+    const SinkStats stats = file->Stats();
+    undelivered += stats.backlog + stats.dropped;
+  }
+  return undelivered;
 }
 
 }  // namespace picket

@@ -46,7 +46,7 @@ class Shortener {
     constexpr size_t kQuotesAndComma = 3;
     size_t left = limit_;
     for (size_t i = 0; i < texts.size(); ++i) {
-      if (texts[i].size() > left) {
+      if (texts[i].size() > left || left == 0) {
         texts[i] = Shorten(texts[i], left);
         texts.resize(texts[i].empty() ? i : i + 1);
         cut_.emplace(name);

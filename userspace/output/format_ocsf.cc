@@ -11,6 +11,8 @@
 namespace picket {
 namespace {
 
+constexpr size_t kUuidLength = 36;
+
 // The event fields that an evidence holds. The rest go under `unmapped`.
 constexpr Field kOcsfEvidenceFields[] = {Field::kHostname,  Field::kCommand,      Field::kExe,
                                          Field::kCwd,       Field::kProgram,      Field::kUser,
@@ -125,7 +127,9 @@ void WriteOcsfEvidence(const Event& event, JsonWriter& json) {
   WriteOcsfProcess(event, out);
   if (!event.Text(Field::kContainerId).empty()) {
     out.Text("container.uid", event.Text(Field::kContainerId));
-    out.Text("container.pod_uuid", event.Text(Field::kPodUid));
+    // A static pod's uid is a hash, which is no UUID. It stays under `unmapped`.
+    const absl::string_view pod = event.Text(Field::kPodUid);
+    if (pod.size() == kUuidLength) out.Text("container.pod_uuid", pod);
   }
   if (const absl::string_view path = event.Text(Field::kFilePath); !path.empty()) {
     out.At("file.name").String(BaseName(path));

@@ -1,0 +1,121 @@
+"""Exactly-once delivery, the index template and the documented queries, against a real OpenSearch."""
+import json
+import re
+import tempfile
+from datetime import datetime, timedelta, timezone
+from pathlib import Path
+
+import pytest
+
+from conftest import ROOT
+from feed import Feed, alerts, event, health, secret, wait_for
+from opensearch import OpenSearch
+from samples import VARIED_RULES, varied_events
+
+# One key is on every host, under two names. The database password has one name, and differs by host.
+FLEET = {"web-1": [secret("OPENAI_API_KEY", "f-shared"), secret("DB_PASSWORD", "f-db1")],
+         "web-2": [secret("DB_PASSWORD", "f-db2"), secret("OPENAI_API_KEY", "f-shared")],
+         "batch-1": [secret("LLM_TOKEN", "f-shared")]}
+
+
+@pytest.fixture(scope="module")
+def server():
+    template = json.loads((ROOT / "packaging/siem/index-template.json").read_text())
+    template["template"]["mappings"]["dynamic"] = "strict"
+    with tempfile.TemporaryDirectory(prefix="picket-opensearch-") as scratch:
+        server = OpenSearch(Path(scratch))
+        try:
+            server.start()
+            server.wait_until_ready()
+            server.ask("PUT", "/_index_template/picket", template)
+            yield server
+        finally:
+            server.stop()
+
+
+def ago(**span):
+    return (datetime.now(timezone.utc) - timedelta(**span)).strftime("%Y-%m-%dT%H:%M:%S.%fZ")
+
+
+def fleet_events(numbers, time):
+    hosts = list(FLEET)
+    return [event(n, FLEET[hosts[n % 3]], hostname=hosts[n % 3], time=time) for n in numbers]
+
+
+def documented_query(heading):
+    text = (ROOT / "docs/siem.md").read_text()
+    return json.loads(re.search(r"```json\n(.*?)```", text[text.index(heading):], re.S)[1])
+
+
+def keys(aggregation):
+    return sorted(bucket["key"] for bucket in aggregation["buckets"])
+
+
+def test_20000_alerts_arrive_exactly_once_through_429s_a_restart_and_a_kill(server, tmp_path):
+    feed = Feed(tmp_path, f"opensearch+{server.url}/picket")
+    time = ago(hours=1)
+    server.ask("PUT", "/picket")
+
+    def stored():
+        return server.search("picket", {"size": 0, "track_total_hits": True})["hits"]["total"]["value"]
+
+    def block_writes(blocked):
+        server.ask("PUT", "/picket/_settings", {"index.blocks.read_only_allow_delete": blocked})
+
+    with feed.replaying(drain="10m") as process:
+        feed.send(fleet_events(range(3000), time))
+        wait_for(lambda: stored() >= 2500, step=0.3)
+        block_writes(True)
+        feed.send(fleet_events(range(3000, 10_000), time))
+        wait_for(lambda: "HTTP 429" in feed.log())
+        block_writes(False)
+        wait_for(lambda: stored() > 3500, step=0.1)
+        server.stop()
+        feed.send(fleet_events(range(10_000, 20_000), time))
+        process.stdin.close()
+        server.start()
+        server.wait_until_ready()
+        wait_for(lambda: stored() > 11_000, seconds=120, step=0.1)
+        process.kill()
+    assert feed.spooled() > 0 and health(feed.records(), "sink_error")
+    feed.replay([], drain="5m")
+    written = sorted(alert["id"] for alert in alerts(feed.records()))
+    feed.replay(fleet_events(range(500), time))  # As if their acknowledgement had been lost.
+
+    assert len(written) == 20_000 and feed.spooled() == feed.spooled("set_aside") == 0
+    assert [document["event"]["id"] for document in server.documents("picket", "alert", ["event.id"])] == written
+
+
+def test_the_strict_template_takes_every_kind_of_record(server, tmp_path):
+    feed = Feed(tmp_path, f"opensearch+{server.url}/picket-varied", rule=VARIED_RULES, labels={"a": "1", "a.b": "2"})
+    feed.replay(varied_events(), "--show-suppressed")
+    found = server.search("picket-varied", {"query": {"term": {"labels.a_b": "2"}}})["hits"]["total"]["value"]
+    assert found == len(feed.records()) > 5
+
+
+def test_the_documented_query_lists_what_to_rotate(server, tmp_path):
+    feed = Feed(tmp_path, f"opensearch+{server.url}/picket-rotate")
+    feed.replay([*fleet_events(range(30), ago(hours=1)), event(30, [secret("OLD_TOKEN", "f-old")], time=ago(days=90))])
+    answer = server.search("picket-rotate", documented_query("Which secrets must I rotate"))["aggregations"]
+    assert {bucket["key"]: (keys(bucket["names"]), keys(bucket["alerts"]["hosts"]))
+            for bucket in answer["rotate"]["secrets"]["buckets"]} == {
+        "f-shared": (["LLM_TOKEN", "OPENAI_API_KEY"], ["batch-1", "web-1", "web-2"]),
+        "f-db1": (["DB_PASSWORD"], ["web-1"]),
+        "f-db2": (["DB_PASSWORD"], ["web-2"])}
+    by_key = {"query": {"term": {"picket.rotate.fingerprint": "f-db1"}}}
+    assert server.search("picket-rotate", by_key)["hits"]["total"]["value"] == 10
+
+
+def test_the_documented_query_lists_quiet_sensors(server, tmp_path):
+    feed = Feed(tmp_path, f"opensearch+{server.url}/picket-quiet")
+    with feed.started("--", "true", name="run") as process:
+        if process.wait(120) != 0:
+            pytest.skip(f"the live sensor cannot run here: {feed.log()}")
+    real = server.documents("picket-quiet", "health")
+    assert {"start", "stop"} <= {document["picket"]["health"]["kind"] for document in real}
+    assert len(real) == len(feed.records())
+    for host, minutes in [("alive", 600), ("alive", 2), ("quiet", 600), ("quiet", 45), ("retired", 60 * 24 * 90)]:
+        copy = {**real[0], "host": {"name": host}, "@timestamp": ago(minutes=minutes)}
+        server.ask("POST", "/picket-quiet/_doc", copy)
+    answer = server.search("picket-quiet", documented_query("Which sensors went quiet"))["aggregations"]
+    assert keys(answer["sensors"]) == ["quiet"]

@@ -40,11 +40,11 @@ def test_at_the_cap_the_lowest_levels_go_first_and_are_counted(tmp_path):
     assert len(arrived) < 3000 and dropped(feed.records()) == dropped(hook.taken) == 10_000 - len(arrived)
 
 
-def small_disk(feed):
-    """A wrapper under which the state folder is a disk of 1 MiB, most of it taken by the file `filler`."""
+def small_disk(feed, size="1m"):
+    """A wrapper under which the state folder is a small disk. Its argument is the size of a `filler` there."""
     feed.state.mkdir(mode=0o700)
     wrapper = ["unshare", "--map-root-user", "--mount", "sh", "-ec",
-               'mount -t tmpfs -o size=1m,mode=700 none state; head -c "$0" /dev/zero >state/filler; exec "$@"']
+               f'mount -t tmpfs -o size={size},mode=700 none state; head -c "$0" /dev/zero >state/filler; exec "$@"']
     if subprocess.run([*wrapper, "1", "true"], cwd=feed.folder).returncode != 0:
         pytest.skip("cannot mount a small disk in a private namespace")
     return wrapper
@@ -60,6 +60,23 @@ def test_on_a_full_disk_alerts_are_still_delivered(tmp_path, filler):
             wait_for(lambda: health(hook.taken, "spool_error"))
     assert "spool.db" in feed.log() and "wait in memory" in feed.log()
     assert len(health(feed.records(), "spool_error")) >= 1
+
+
+def test_a_backlog_drains_after_something_else_has_filled_the_disk(tmp_path):
+    port = free_port()
+    feed = Feed(tmp_path, f"http://127.0.0.1:{port}")
+    with feed.replaying(wrapper=[*small_disk(feed, size="64m"), "0"]) as process:
+        feed.send(events(3000))
+        wait_for(lambda: len(alerts(feed.records())) == 3000)
+        state = Path(f"/proc/{process.pid}/root{feed.state}")
+        with pytest.raises(OSError):
+            (state / "filler").write_bytes(bytes(64 << 20))
+        with Receiver(port=port) as hook:
+            process.stdin.close()
+            wait_for(lambda: len(alerts(hook.taken)) >= 3000)
+            (state / "filler").unlink()
+            feed.finish()
+    assert sorted(event_ids(hook.taken)) == sorted(expected_ids(3000))
 
 
 def test_what_waited_in_memory_reaches_the_disk_once_there_is_room(tmp_path):

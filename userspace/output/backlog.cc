@@ -1,5 +1,9 @@
 #include "output/backlog.h"
 
+#include <sys/statvfs.h>
+
+#include <algorithm>
+
 #include "base/status.h"
 #include "output/state_file.h"
 
@@ -7,9 +11,22 @@ namespace picket {
 namespace {
 
 constexpr uint64_t kMemorySpoolBytes = 16 * kMiB;
+// Past the cap, so that the report of a loss doesn't cause the next one.
+constexpr uint64_t kHealthSlack = 64 * kKiB;
 constexpr absl::Duration kDiskRetryPeriod = absl::Seconds(2);
 // A dying disk must not fill with damaged copies.
 constexpr absl::Duration kReplacementPeriod = absl::Minutes(10);
+
+// Removing records needs room too, so a spool that filled its disk could never empty itself.
+absl::Status CheckRoom(const std::string& path, absl::Span<const SpoolEntry> entries) {
+  struct statvfs disk{};
+  if (statvfs(path.c_str(), &disk) != 0 || disk.f_blocks == 0) return absl::OkStatus();
+  uint64_t needed = std::min<uint64_t>(16 * kMiB, disk.f_blocks * disk.f_frsize / 4);
+  // Each record is written twice: to SQLite's log, and then to its place.
+  for (const SpoolEntry& entry : entries) needed += 2 * entry.record.bytes.size();
+  if (disk.f_bavail * disk.f_frsize >= needed) return absl::OkStatus();
+  return absl::UnavailableError(path + ": the disk is full, or nearly");
+}
 
 }  // namespace
 
@@ -54,25 +71,27 @@ Backlog::Batch Backlog::Take(const std::string& sink) {
   const std::lock_guard lock(mutex_);
   Batch batch;
   if (memory_ != nullptr) batch = {memory_->Oldest(sink).value_or(batch.entries), memory_};
-  if (batch.entries.empty() && disk_ != nullptr && !unsettled_.contains(sink)) {
-    absl::StatusOr<std::vector<SpoolEntry>> entries = disk_->Oldest(sink);
+  if (batch.entries.empty() && disk_ != nullptr) {
+    absl::StatusOr<std::vector<SpoolEntry>> entries =
+        unsettled_.contains(sink) ? unsettled_[sink].Oldest(*disk_, sink) : disk_->Oldest(sink);
     if (entries.ok()) batch = {*std::move(entries), disk_};
     if (entries.ok() && batch.entries.empty()) disk_->Shrink().IgnoreError();
-    // An empty list of verdicts makes the next try of the disk come round, and this sink with it.
-    if (!entries.ok()) unsettled_[sink];
+    // An entry here, even an empty one, brings a next try of the disk, which wakes the senders.
+    if (!entries.ok()) unsettled_.try_emplace(sink);
     HandleFailure(entries.status());
   }
   Recount();
   return batch;
 }
 
-void Backlog::Settle(const std::string& sink, const Batch& batch, std::vector<Verdict> verdicts) {
+void Backlog::Settle(const std::string& sink, const Batch& batch,
+                     const std::vector<Verdict>& verdicts) {
   const std::lock_guard lock(mutex_);
   std::shared_ptr<Spool> source = batch.source.lock();
   if (source == nullptr || verdicts.empty()) return;
   const absl::Status status = source->Settle(verdicts);
   if (!status.ok() && std::exchange(source, nullptr) == disk_) {
-    unsettled_[sink] = std::move(verdicts);
+    unsettled_[sink].Add(verdicts);
     HandleFailure(status);
   }
   Recount();
@@ -115,7 +134,7 @@ absl::Status Backlog::CatchUp() {
     ASSIGN_OR_RETURN(disk_, Spool::Open(path_));
   }
   for (; !unsettled_.empty(); unsettled_.erase(unsettled_.begin())) {
-    RETURN_IF_ERROR(disk_->Settle(unsettled_.begin()->second));
+    RETURN_IF_ERROR(unsettled_.begin()->second.Settle(*disk_));
   }
   while (memory_ != nullptr) {
     ASSIGN_OR_RETURN(const std::vector<SpoolEntry> entries, memory_->Following(0));
@@ -131,8 +150,10 @@ absl::Status Backlog::CatchUp() {
 
 absl::Status Backlog::AddTo(Spool& spool, absl::Span<const SpoolEntry> entries) {
   const bool on_disk = &spool == disk_.get();
-  ASSIGN_OR_RETURN(const Spool::AlertsBySink lost,
-                   spool.Add(entries, on_disk ? config_.max_size : kMemorySpoolBytes));
+  if (on_disk) RETURN_IF_ERROR(CheckRoom(path_, entries));
+  uint64_t cap = on_disk ? config_.max_size : kMemorySpoolBytes;
+  if (std::ranges::all_of(entries, &PackedRecord::health, &SpoolEntry::record)) cap += kHealthSlack;
+  ASSIGN_OR_RETURN(const Spool::AlertsBySink lost, spool.Add(entries, cap));
   for (const auto& [sink, alerts] : lost) {
     Drop(sink, alerts,
          on_disk ? absl::StrCat("the spool is at its `max_size` of ", FormatSize(config_.max_size),

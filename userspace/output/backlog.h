@@ -11,6 +11,7 @@
 #include "output/outputs.h"
 #include "output/reporter.h"
 #include "output/spool.h"
+#include "output/unsettled.h"
 
 namespace picket {
 
@@ -35,7 +36,7 @@ class Backlog {
 
   // The sink's oldest waiting entries. They stay until they are settled.
   Batch Take(const std::string& sink);
-  void Settle(const std::string& sink, const Batch& batch, std::vector<Verdict> verdicts);
+  void Settle(const std::string& sink, const Batch& batch, const std::vector<Verdict>& verdicts);
 
   // A last try of the disk. What only memory still holds is lost, and counted.
   void Close();
@@ -65,10 +66,9 @@ class Backlog {
   std::function<void()> on_failure_;
 
   std::mutex mutex_;
-  std::shared_ptr<Spool> disk_;    // Null while it can't be opened.
-  std::shared_ptr<Spool> memory_;  // Null unless the disk has failed.
-  // Verdicts that the disk didn't take. Until it does, those sinks get nothing more from it.
-  std::map<std::string, std::vector<Verdict>> unsettled_;
+  std::shared_ptr<Spool> disk_;                 // Null while it can't be opened.
+  std::shared_ptr<Spool> memory_;               // Null unless the disk has failed.
+  std::map<std::string, Unsettled> unsettled_;  // By sink.
   bool failing_ = false;
   Deadline next_try_;
   Deadline next_replacement_;

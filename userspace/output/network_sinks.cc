@@ -53,6 +53,7 @@ void NetworkSinks::Drain(Deadline deadline) {
 
 void NetworkSinks::StopSending() {
   for (const Sink& sink : sinks_) sink.sender->Stop();
+  queue_.WaitUntilIdle(Deadline::max());
 }
 
 void NetworkSinks::Close() {

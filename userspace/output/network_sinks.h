@@ -28,6 +28,7 @@ class NetworkSinks {
 
   // Waits until all that was written has been sent, or the deadline.
   void Drain(Deadline deadline);
+  // Also waits until all that was written is stored, or counted as lost.
   void StopSending();
   // Stores what is still queued, and closes the spool.
   void Close();

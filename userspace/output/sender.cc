@@ -105,7 +105,7 @@ void Sender::Run(Backlog& backlog) {
     if (!absl::IsCancelled(status)) NoteOutcome(status);
     // A busy cluster that takes part of each batch is not down, so the pause doesn't grow.
     if (!verdicts.empty()) pause_ = absl::ZeroDuration();
-    backlog.Settle(config_.name, batch, std::move(verdicts));
+    backlog.Settle(config_.name, batch, verdicts);
     batch = {};
     const absl::Duration retry_after = transport_->TakeRetryAfter();
     if (!status.ok()) BackOff(retry_after);

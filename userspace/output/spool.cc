@@ -118,10 +118,11 @@ absl::Status Spool::Trim(uint64_t max_size, AlertsBySink& lost) {
   }
 }
 
-absl::StatusOr<std::vector<SpoolEntry>> Spool::Oldest(const std::string& sink) {
+absl::StatusOr<std::vector<SpoolEntry>> Spool::Oldest(const std::string& sink, int64_t after_seq) {
   std::vector<SpoolEntry> batch;
-  RETURN_IF_ERROR(ReadBatch(*database_, SELECT_ENTRIES "WHERE sink = ? AND aside = 0 ORDER BY seq",
-                            {sink}, batch));
+  RETURN_IF_ERROR(ReadBatch(*database_,
+                            SELECT_ENTRIES "WHERE sink = ? AND aside = 0 AND seq > ? ORDER BY seq",
+                            {sink, after_seq}, batch));
   return batch;
 }
 

@@ -57,7 +57,7 @@ class Spool {
   absl::StatusOr<AlertsBySink> Add(absl::Span<const SpoolEntry> entries, uint64_t max_size);
 
   // One batch of the sink's waiting entries, oldest first.
-  absl::StatusOr<std::vector<SpoolEntry>> Oldest(const std::string& sink);
+  absl::StatusOr<std::vector<SpoolEntry>> Oldest(const std::string& sink, int64_t after_seq = 0);
   // One batch of all entries that follow `seq`.
   absl::StatusOr<std::vector<SpoolEntry>> Following(int64_t seq);
 

@@ -8,6 +8,7 @@
 #include "output/record_codec.h"
 #include "output/samples.h"
 #include "output/spool.h"
+#include "output/unsettled.h"
 
 namespace picket {
 namespace {
@@ -71,6 +72,21 @@ TEST_F(Spools, KeepARecordUntilItIsTakenAndSetAsideWhatIsRefused) {
   EXPECT_EQ(Open()->Resend("").value(), 1);
   EXPECT_EQ(spool->Oldest("a")->at(0).seq, batch[1].seq);
   EXPECT_EQ(spool->Totals()->at("a").waiting.bytes, 4000);
+}
+
+TEST_F(Spools, GiveEachRecordOnceWhileVerdictsCannotBeRecorded) {
+  const auto spool = Open();
+  ASSERT_TRUE(spool->Add(Entries(1000, "a", Level::kLow), kRoomy).ok());
+  Unsettled unsettled;
+  size_t sent = 0;
+  for (std::vector<SpoolEntry> batch; !(batch = unsettled.Oldest(*spool, "a").value()).empty();) {
+    // The sink takes the later half first.
+    for (size_t i = batch.size() / 2; i < batch.size(); ++i, ++sent)
+      unsettled.Add({{batch[i].seq}});
+  }
+  EXPECT_EQ(sent, 1000U);
+  ASSERT_TRUE(unsettled.Settle(*spool).ok());
+  EXPECT_TRUE(spool->Totals()->empty());
 }
 
 TEST_F(Spools, AtTheCapLoseTheLowestLevelsOfTheLargestBacklog) {

@@ -35,7 +35,7 @@ absl::StatusOr<std::unique_ptr<Backlog>> Backlog::Open(std::string path, SpoolCo
                                                        std::function<void()> on_failure) {
   std::unique_ptr<Backlog> backlog(new Backlog(std::move(path), config, reporter));
   backlog->on_failure_ = std::move(on_failure);
-  const absl::Status status = backlog->CatchUp();
+  absl::Status status = backlog->CatchUp();
   if (!status.ok() && !absl::IsDataLoss(status) && !absl::IsUnavailable(status)) return status;
   backlog->HandleFailure(status);
   backlog->Recount();
@@ -74,11 +74,11 @@ Backlog::Batch Backlog::Take(const std::string& sink) {
   if (batch.entries.empty() && disk_ != nullptr) {
     absl::StatusOr<std::vector<SpoolEntry>> entries =
         unsettled_.contains(sink) ? unsettled_[sink].Oldest(*disk_, sink) : disk_->Oldest(sink);
-    if (entries.ok()) batch = {*std::move(entries), disk_};
-    if (entries.ok() && batch.entries.empty()) disk_->Shrink().IgnoreError();
     // An entry here, even an empty one, brings a next try of the disk, which wakes the senders.
     if (!entries.ok()) unsettled_.try_emplace(sink);
     HandleFailure(entries.status());
+    if (entries.ok() && entries->empty()) disk_->Shrink().IgnoreError();
+    if (entries.ok()) batch = {*std::move(entries), disk_};
   }
   Recount();
   return batch;

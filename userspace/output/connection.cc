@@ -103,7 +103,7 @@ absl::Status Connection::OpenStream() {
 }
 
 absl::Status Connection::SendOnStream(absl::string_view bytes) {
-  const absl::Status stalled = absl::DeadlineExceededError("the receiver has stopped reading");
+  absl::Status stalled = absl::DeadlineExceededError("the receiver has stopped reading");
   Deadline deadline = After(sink_.timeout);
   while (!bytes.empty()) {
     size_t sent = 0;

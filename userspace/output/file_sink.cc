@@ -75,7 +75,8 @@ void FileSink::WriteBatch(const std::vector<PackedRecord>& batch) {
     do {
       lines += batch[next].bytes;
       alerts += batch[next].health ? 0 : 1;
-    } while (++next < batch.size() && lines.size() + batch[next].bytes.size() <= room);
+      ++next;
+    } while (next < batch.size() && lines.size() + batch[next].bytes.size() <= room);
     WriteLines(lines, alerts);
   }
 }

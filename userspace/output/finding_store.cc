@@ -27,7 +27,7 @@ constexpr size_t kLargestFindingsFile = 1024 * kMiB;
 absl::StatusOr<std::vector<Finding>> DecodeFindings(absl::string_view bytes,
                                                     const std::string& path) {
   using Halves = std::pair<absl::string_view, absl::string_view>;
-  const absl::Status damaged = absl::DataLossError("damaged");
+  absl::Status damaged = absl::DataLossError("damaged");
   if (!absl::ConsumePrefix(&bytes, kFindingsMagic)) return damaged;
   const auto [head, body] = Halves(absl::StrSplit(bytes, absl::MaxSplits('\n', 1)));
   const auto [version_text, checksum] = Halves(absl::StrSplit(head, ' '));
@@ -114,8 +114,10 @@ absl::Status FindingStore::Read() {
   if (absl::IsNotFound(bytes.status())) return absl::OkStatus();
   RETURN_IF_ERROR(bytes.status());
   absl::StatusOr<std::vector<Finding>> findings = DecodeFindings(*bytes, path_);
-  if (findings.ok()) loaded_ = *std::move(findings);
-  if (!absl::IsDataLoss(findings.status())) return findings.status();
+  if (!absl::IsDataLoss(findings.status())) {
+    ASSIGN_OR_RETURN(loaded_, std::move(findings));
+    return absl::OkStatus();
+  }
   ASSIGN_OR_RETURN(const std::string kept, KeepAside(path_));
   damage_ = MakeHealth({.kind = "findings_damaged"}, Level::kMedium,
                        absl::StrCat(path_, " is damaged, and is kept as ", kept,

@@ -8,7 +8,7 @@
 namespace picket {
 
 absl::StatusOr<std::string> KeepAside(const std::string& path) {
-  const std::string kept =
+  std::string kept =
       path + absl::FormatTime(".damaged-%Y%m%dT%H%M%E6SZ", absl::Now(), absl::UTCTimeZone());
   for (const char* suffix : {"-wal", "-shm", ""}) {
     if (rename((path + suffix).c_str(), (kept + suffix).c_str()) != 0 && errno != ENOENT) {

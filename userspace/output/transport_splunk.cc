@@ -58,7 +58,7 @@ class SplunkTransport final : public HttpTransport {
       for (Message& message : messages) message.delivered = true;
       return absl::OkStatus();
     }
-    const absl::Status error = CollectorError(reply.status, hec);
+    absl::Status error = CollectorError(reply.status, hec);
     // Another 400, such as for a wrong index, is the configuration's fault, and can be mended.
     if (reply.status != 400 ||
         (hec.code != kHecInvalidDataFormat && hec.code != kHecEventRequired &&

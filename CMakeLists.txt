@@ -40,6 +40,7 @@ endif()
 # What clang-tidy needs built before it can read the sources.
 add_custom_target(generated_sources)
 
+add_subdirectory(bpf)
 add_subdirectory(userspace)
 if(PICKET_TESTS OR PICKET_FUZZ)
   enable_testing()

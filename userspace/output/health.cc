@@ -1,12 +1,10 @@
 #include "output/health.h"
 
-#include <sys/utsname.h>
-
 #include <random>
 
 #include "absl/strings/str_cat.h"
 #include "absl/time/clock.h"
-#include "base/text.h"
+#include "base/host.h"
 
 namespace picket {
 
@@ -24,9 +22,7 @@ Alert MakeHealth(Health health, Level level, std::string message) {
                                                    .title = "Sensor health: " + health.kind,
                                                    .level = level,
                                                    .author = "picket"});
-  utsname host{};
-  uname(&host);
-  alert.event.Set(Field::kHostname, ToUtf8(host.nodename));
+  alert.event.Set(Field::kHostname, HostName());
   alert.health = std::move(health);
   return alert;
 }

@@ -1,6 +1,7 @@
 #include "output/threads.h"
 
 #include <pthread.h>
+#include <sys/resource.h>
 
 #include <algorithm>
 #include <csignal>
@@ -24,6 +25,8 @@ std::thread StartThread(const char* name, std::function<void()> body) {
   pthread_sigmask(SIG_SETMASK, &all, &before);
   std::thread thread([name, body = std::move(body)] {
     pthread_setname_np(pthread_self(), name);
+    // Only capture races against the watched processes.
+    setpriority(PRIO_PROCESS, 0, std::max(getpriority(PRIO_PROCESS, 0), 0));
     body();
   });
   pthread_sigmask(SIG_SETMASK, &before, nullptr);

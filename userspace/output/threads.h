@@ -13,7 +13,7 @@ using Deadline = std::chrono::steady_clock::time_point;
 Deadline After(absl::Duration delay);
 absl::Duration Until(Deadline deadline);
 
-// Starts a thread that takes no signals: those are the main thread's.
+// Starts a thread that has neither the signals of the main thread nor its raised priority.
 std::thread StartThread(const char* name, std::function<void()> body);
 
 }  // namespace picket

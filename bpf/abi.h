@@ -1,0 +1,149 @@
+// What the BPF programs and user space agree on. A record is a fixed head, then tagged fields.
+#pragma once
+
+#include <linux/types.h>
+
+enum ScopeKind { kScopeTree, kScopeCgroup, kScopeHost };
+
+// One byte of marks for each thread group id, inherited across fork.
+enum { kPidLimit = 4 * 1024 * 1024 };  // The kernel's PID_MAX_LIMIT.
+enum { kMarkInTree = 1, kMarkUnfiltered = 2 };
+
+enum RecordType {
+  kRecordFork,
+  kRecordExec,
+  kRecordExit,
+  kRecordOpen,
+  kRecordEnviron,
+  kRecordConnect,
+  kRecordChunk,
+  kRecordTypes,
+};
+
+// `tgid` and `start` identify a process for the life of the boot.
+struct ProcessRef {
+  __u64 start;  // Nanoseconds since boot.
+  __u32 tgid;   // In the initial PID namespace.
+  __u32 pid;    // In the sensor's; 0 if it has none there.
+};
+
+struct RecordHead {
+  __u32 type;
+  __u32 uid;
+  __u64 time;     // Nanoseconds since boot.
+  __u64 exec_id;  // Grows with each exec, so a lost exec shows in the next record.
+  struct ProcessRef self;
+  struct ProcessRef parent;
+};
+
+enum { kMaxGroups = 32 };
+
+// What a process may do and see.
+struct Confinement {
+  __u64 capabilities;  // Effective, within its own user namespace.
+  __u64 permitted_capabilities;
+  __u64 root_inode;
+  __u32 root_device;
+  __u32 uid;
+  __u32 gid;
+  __u32 session_id;
+  __u32 inner_pid;  // In its own PID namespace.
+  __u32 mount_ns;
+  __u32 pid_ns;
+  __u32 net_ns;
+  __u32 user_ns;
+  __u32 user_ns_level;  // 0 in the host's.
+  __u32 no_new_privs;
+  __u32 seccomp_mode;
+  __u32 seccomp_filters;
+  __u32 group_count;
+  __u32 groups[kMaxGroups];
+};
+
+// For a fork, and from the task iterator for a process that is already running.
+struct TaskRecord {
+  struct RecordHead head;
+  struct Confinement confinement;
+};
+
+struct ExecRecord {
+  struct RecordHead head;
+  struct Confinement confinement;
+  __u32 argv_size;  // Before any cut.
+  __u32 environment_size;
+  __u32 exe_unlinked;
+  __u32 unused;
+};
+
+enum { kAccessRead = 1, kAccessWrite = 2, kAccessCreate = 4 };
+
+struct OpenRecord {
+  struct RecordHead head;
+  struct ProcessRef target;  // Of an environ file.
+  __u32 target_is_init;      // It is PID 1 of the opener's PID namespace.
+  __u16 access;
+  __u16 denied;
+};
+
+struct ConnectRecord {
+  struct RecordHead head;
+  __u8 address[16];
+  __u16 family;
+  __u16 port;  // Network order.
+  __u32 protocol;
+};
+
+// Paths and cgroups are lists of names, the leaf first, each ending in NUL.
+enum FieldTag {
+  kTagExe,
+  kTagCwd,
+  kTagShebangScript,
+  kTagCgroup,
+  kTagArgv,
+  kTagEnvironment,
+  kTagPath,      // Of the opened file; for a refused open, of the folder that it started from.
+  kTagSpelling,  // Of a refused open: the caller's string.
+  kFieldTags,
+};
+
+struct FieldHead {
+  __u16 tag;
+  __u16 cut;
+  __u32 size;
+};
+
+enum { kMaxPath = 4096 };
+enum { kChunkSize = 16 * 1024, kMaxChunks = 512 };  // 8 MiB: more than the kernel lets exec take.
+
+// A piece of an argv or environment too long for its exec record, which follows the pieces.
+struct ChunkRecord {
+  struct RecordHead head;
+  __u32 tag;
+  __u32 offset;
+  __u32 size;
+  __u32 unused;
+  char bytes[kChunkSize];
+};
+
+// The file filter is a table of access bits. An open passes if a slot of any name in its path has
+// its bit. Collisions only let too much through. A `word` is up to 8 bytes of a name,
+// little-endian.
+enum { kFilterSlots = 1 << 16, kFilterPrefix = 4, kFilterSuffix = 3 };
+
+static inline __u32 FilterSlot(__u64 word, __u64 salt) {
+  const __u64 ignore_case = 0x2020202020202020;
+  return (((word | ignore_case) + salt) * 0x9E3779B97F4A7C15) >> 48;
+}
+static inline __u32 NameSlot(__u64 word, __u32 length) {
+  return FilterSlot(word, (__u64)length << 8);
+}
+static inline __u32 PrefixSlot(__u64 word) { return FilterSlot(word & 0xFFFFFFFF, 1); }
+static inline __u32 SuffixSlot(__u64 word) { return FilterSlot(word & 0xFFFFFF, 2); }
+
+struct FileFilter {
+  __u8 slots[kFilterSlots];
+  __u8 pass_all;   // Access bits that need no clue.
+  __u8 by_name;    // Access bits that some slot has.
+  __u8 by_suffix;  // Access bits that some suffix slot has.
+  __u8 connects;
+};

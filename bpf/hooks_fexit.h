@@ -1,0 +1,32 @@
+// The hook path for kernels that allow fexit. It costs other syscalls nothing, and sees io_uring.
+#pragma once
+
+#include "connect.h"
+#include "open.h"
+
+// security_file_open would miss refusals by mode bits, and environ's own ptrace check.
+SEC("fexit/do_filp_open")
+int on_file_open(__u64* ctx) {
+  if (!InScope(bpf_get_current_task_btf())) return 0;
+  struct filename* filename = (void*)ctx[1];
+  const __u32 flags = ((struct open_flags*)ctx[2])->open_flag;
+  // exec opens its program and loader here too; the exec record tells of those.
+  if (flags & kFlagsOpenedForExec) return 0;
+  const __u64 result = Address((void*)ctx[3]);
+  if (result < (__u64)-kMaxErrno) {
+    OnOpened((struct file*)result);
+  } else if (IsRefusal(result)) {
+    OnOpenRefused(ctx[0], (__u64)BPF_CORE_READ(filename, name), false, flags);
+  }
+  return 0;
+}
+
+SEC("fexit/security_socket_connect")
+int on_socket_connect(__u64* ctx) {
+  if (!InScope(bpf_get_current_task_btf()) || !WantsConnects()) return 0;
+  struct socket* socket = (void*)ctx[0];
+  struct SocketAddress peer = {};
+  bpf_probe_read_kernel(&peer, sizeof peer, (void*)ctx[1]);
+  ReportConnect(BPF_CORE_READ(socket, sk), &peer);
+  return 0;
+}

@@ -1,0 +1,63 @@
+// The hook path that every kernel allows. The raw sys_exit tracepoint also sees 32-bit calls, which
+// the per-syscall ones skip. It doesn't see io_uring.
+#pragma once
+
+#include "connect.h"
+#include "open.h"
+
+static __always_inline void OnOpenSyscallRefused(enum Syscall syscall, const __u64 arguments[3]) {
+  const bool has_folder = syscall == kSysOpenat || syscall == kSysOpenat2;
+  __u64 flags = has_folder ? arguments[2] : arguments[1];
+  if (syscall == kSysCreat) flags = kOpenCreate | kOpenWriteOnly;
+  if (syscall == kSysOpenat2) bpf_probe_read_user(&flags, sizeof flags, (void*)arguments[2]);
+  OnOpenRefused(has_folder ? arguments[0] : kCurrentFolder,
+                has_folder ? arguments[1] : arguments[0], true, flags);
+}
+
+__noinline int OnConnectSyscall(__u32 descriptor, __u64 user_address) {
+  struct file* file = FileOfDescriptor(descriptor);
+  if (!file || (BPF_CORE_READ(file, f_inode, i_mode) & kModeTypeMask) != kModeSocket) return 0;
+  struct socket* socket = BPF_CORE_READ(file, private_data);
+  struct sock* sock = BPF_CORE_READ(socket, sk);
+  struct SocketAddress peer = {};
+  if (!ReadPeer(sock, &peer)) {
+    bpf_probe_read_user(&peer, kInetAddressSize, (void*)user_address);
+    if (peer.family == kFamilyInet6) bpf_probe_read_user(&peer, sizeof peer, (void*)user_address);
+  }
+  ReportConnect(sock, &peer);
+  return 0;
+}
+
+static __always_inline void OnSocketcall(const __u64 arguments[3]) {
+  const __u64 sys_connect = 3;
+  __u32 packed[2] = {};
+  if (arguments[0] != sys_connect ||
+      bpf_probe_read_user(packed, sizeof packed, (void*)arguments[1]))
+    return;
+  OnConnectSyscall(packed[0], packed[1]);
+}
+
+SEC("tp_btf/sys_exit")
+int on_syscall_exit(__u64* ctx) {
+  struct pt_regs* regs = (void*)ctx[0];
+  const enum Syscall syscall = CurrentSyscall(regs);
+  if (syscall == kSysOther) return 0;
+  const long result = InCompatSyscall() ? (int)ctx[1] : (long)ctx[1];
+  const bool is_open = syscall != kSysConnect && syscall != kSysSocketcall;
+  if (is_open && result < 0 && !IsRefusal(result)) return 0;
+  if (!InScope(bpf_get_current_task_btf())) return 0;
+
+  if (is_open && result >= 0) {
+    OnOpened(FileOfDescriptor(result));
+    return 0;
+  }
+  __u64 arguments[3];
+  ReadSyscallArguments(regs, arguments);
+  if (is_open) {
+    if (syscall != kSysOpenByHandle) OnOpenSyscallRefused(syscall, arguments);
+  } else if (WantsConnects()) {
+    if (syscall == kSysConnect) OnConnectSyscall(arguments[0], arguments[1]);
+    if (syscall == kSysSocketcall) OnSocketcall(arguments);
+  }
+  return 0;
+}

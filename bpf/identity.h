@@ -1,0 +1,67 @@
+// Who a task is, and what confines it.
+#pragma once
+
+#include "scope.h"
+
+static __always_inline struct upid* NumberAt(struct pid* pid, __u32 level) {
+  return (void*)((char*)pid + OFFSET_OF(struct pid, numbers) +
+                 level * bpf_core_type_size(struct upid));
+}
+
+static __always_inline struct upid* InnermostNumber(struct task_struct* task) {
+  struct pid* pid = BPF_CORE_READ(task, group_leader, thread_pid);
+  return NumberAt(pid, BPF_CORE_READ(pid, level));
+}
+
+static __always_inline void Identify(struct ProcessRef* ref, struct task_struct* task) {
+  struct task_struct* leader = BPF_CORE_READ(task, group_leader);
+  ref->start = BPF_CORE_READ(leader, start_boottime);
+  ref->pid = ref->tgid = BPF_CORE_READ(leader, tgid);
+  if (sensor_pid_level == 0) return;
+  struct pid* pid = BPF_CORE_READ(leader, thread_pid);
+  struct upid* number = NumberAt(pid, sensor_pid_level);
+  const bool visible = BPF_CORE_READ(pid, level) >= sensor_pid_level &&
+                       (__u64)BPF_CORE_READ(number, ns) == sensor_pid_ns;
+  ref->pid = visible ? BPF_CORE_READ(number, nr) : 0;
+}
+
+static __always_inline void FillHead(struct RecordHead* head, __u32 type,
+                                     struct task_struct* task) {
+  head->type = type;
+  head->uid = task->cred->euid.val;
+  head->time = bpf_ktime_get_boot_ns();
+  head->exec_id = task->self_exec_id;
+  Identify(&head->self, task);
+  Identify(&head->parent, task->real_parent);
+}
+
+static __always_inline void FillConfinement(struct Confinement* out, struct task_struct* task) {
+  const struct cred* cred = task->cred;
+  // kernel_cap_t was two words before Linux 6.3 and is one since: the same 8 bytes.
+  bpf_core_read(&out->capabilities, sizeof out->capabilities, &cred->cap_effective);
+  bpf_core_read(&out->permitted_capabilities, sizeof out->capabilities, &cred->cap_permitted);
+  out->uid = cred->euid.val;
+  out->gid = cred->egid.val;
+  const __u32 groups = cred->group_info->ngroups;
+  __u64 group_count = groups < kMaxGroups ? groups : kMaxGroups;
+  barrier_var(group_count);
+  if (group_count > kMaxGroups) return;
+  out->group_count = group_count;
+  bpf_core_read(out->groups, group_count * sizeof out->groups[0], &cred->group_info->gid);
+
+  struct upid* number = InnermostNumber(task);
+  out->inner_pid = BPF_CORE_READ(number, nr);
+  out->pid_ns = BPF_CORE_READ(number, ns, ns.inum);
+  out->mount_ns = task->nsproxy->mnt_ns->ns.inum;
+  out->net_ns = task->nsproxy->net_ns->ns.inum;
+  out->user_ns = cred->user_ns->ns.inum;
+  out->user_ns_level = cred->user_ns->level;
+  out->root_inode = task->fs->root.dentry->d_inode->i_ino;
+  out->root_device = task->fs->root.dentry->d_sb->s_dev;
+
+  out->session_id = bpf_core_field_exists(task->sessionid) ? task->sessionid : -1;
+  out->no_new_privs = task->atomic_flags & kAtomicNoNewPrivs;
+  const bool has_seccomp = bpf_core_field_exists(task->seccomp.filter_count);
+  out->seccomp_mode = has_seccomp ? task->seccomp.mode : 0;
+  out->seccomp_filters = has_seccomp ? task->seccomp.filter_count.counter : 0;
+}

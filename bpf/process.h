@@ -1,0 +1,170 @@
+// Fork, exec and exit, and the processes that are already running.
+#pragma once
+
+#include "identity.h"
+#include "path.h"
+
+const volatile __u32 argv_limit = 0;
+const volatile __u32 environment_limit = 0;
+
+// While set, the iterator marks this process, by its pid in the sensor's namespace, as the root.
+__u32 root_pid;
+__u8 root_marks;
+__u32 newly_marked;
+
+enum { kMaxCgroupPath = 1024, kMaxAncestorWalk = 64 };
+
+SEC("tp_btf/sched_process_fork")
+int on_fork(__u64* ctx) {
+  struct task_struct* parent = (void*)ctx[0];
+  struct task_struct* child = (void*)ctx[1];
+  if (child->pid != child->tgid) return 0;
+  // Written for every fork on the host, so a reused pid never keeps old marks.
+  *MarksOf(child->tgid) = *MarksOf(parent->tgid);
+  if (!InScope(child)) return 0;
+  struct TaskRecord record = {};
+  FillHead(&record.head, kRecordFork, child);
+  FillConfinement(&record.confinement, child);
+  // With CLONE_PARENT the kernel's parent is not the process that forked.
+  Identify(&record.head.parent, parent);
+  Send(&record, sizeof record, kRecordFork);
+  return 0;
+}
+
+SEC("tp_btf/sched_process_exit")
+int on_exit(__u64* ctx) {
+  struct task_struct* task = (void*)ctx[0];
+  if (task->signal->live.counter != 0 || !InScope(task)) return 0;
+  *MarksOf(task->tgid) = 0;
+  struct RecordHead head = {};
+  FillHead(&head, kRecordExit, task);
+  Send(&head, sizeof head, kRecordExit);
+  return 0;
+}
+
+__noinline int SendChunk(__u32 tag, __u64 address, __u32 offset, __u64 size) {
+  // One long exec must leave room for its own record, and for those of others.
+  if (bpf_ringbuf_query(&ring, BPF_RB_AVAIL_DATA) + sizeof(struct ChunkRecord) > ring_size / 8 * 7)
+    return false;
+  struct ChunkRecord* chunk = bpf_ringbuf_reserve(&ring, sizeof *chunk, 0);
+  if (!chunk) return false;
+  FillHead(&chunk->head, kRecordChunk, bpf_get_current_task_btf());
+  if (size > kChunkSize) size = kChunkSize;
+  chunk->tag = tag;
+  chunk->offset = offset;
+  chunk->size = bpf_probe_read_user(chunk->bytes, size, (void*)(address + offset)) ? 0 : size;
+  bpf_ringbuf_submit(chunk, BPF_RB_NO_WAKEUP);
+  return true;
+}
+
+// Copies the new program's argv or environment: into the exec record if it fits, else in chunks.
+__noinline int SendStrings(__u32 tag, __u64 address, __u32 size) {
+  struct Draft* draft = DraftAt(kExecDraft);
+  if (!draft) return 0;
+  if ((__u64)draft->size + sizeof(struct FieldHead) + size <= kDraftLimit) {
+    BeginField(draft);
+    if (!bpf_probe_read_user(DraftEnd(draft), WithinDraft(size), (void*)address))
+      draft->size += size;
+    EndField(draft, tag, false);
+    return 0;
+  }
+  for (__u32 offset = 0; offset < kMaxChunks * kChunkSize && offset < size; offset += kChunkSize) {
+    if (SendChunk(tag, address, offset, size - offset)) continue;
+    __sync_fetch_and_add(&lost[kRecordChunk], 1);
+    break;
+  }
+  return 0;
+}
+
+__noinline int AppendCgroup(void) {
+  struct Draft* draft = DraftAt(kExecDraft);
+  if (!draft) return 0;
+  struct task_struct* task = bpf_get_current_task_btf();
+  struct kernfs_node* node = BPF_CORE_READ(task, cgroups, dfl_cgrp, kn);
+  // On a host with cgroup v1 only, every process is at the root of the v2 tree.
+  if (!CgroupParent(node)) node = BPF_CORE_READ(task, cgroups, subsys[0], cgroup, kn);
+  BeginField(draft);
+  for (int depth = 0; depth < kMaxCgroupDepth && node; ++depth) {
+    if (!AppendName(draft, BPF_CORE_READ(node, name), kMaxCgroupPath)) break;
+    node = CgroupParent(node);
+  }
+  EndField(draft, kTagCgroup, false);
+  return 0;
+}
+
+static __always_inline __u32 Smaller(__u32 a, __u32 b) { return a < b ? a : b; }
+
+SEC("tp_btf/sched_process_exec")
+int on_exec(__u64* ctx) {
+  struct task_struct* task = (void*)ctx[0];
+  struct linux_binprm* binprm = (void*)ctx[2];
+  if (!InScope(task)) return 0;
+  struct Draft* draft = DraftAt(kExecDraft);
+  if (!draft) return 0;
+
+  struct mm_struct* mm = task->mm;
+  struct ExecRecord* record = &draft->exec;
+  draft->size = sizeof *record;
+  FillHead(&record->head, kRecordExec, task);
+  FillConfinement(&record->confinement, task);
+  record->argv_size = mm->arg_end - mm->arg_start;
+  record->environment_size = mm->env_end - mm->env_start;
+  struct file* exe = BPF_CORE_READ(mm, exe_file);
+  record->exe_unlinked = BPF_CORE_READ(exe, f_inode, i_nlink) == 0;
+
+  AppendPath(kExecDraft, kTagExe, PathOfFile(exe));
+  AppendPath(kExecDraft, kTagCwd, WorkingFolder());
+  AppendCgroup();
+  const char* filename = BPF_CORE_READ(binprm, filename);
+  if (filename != BPF_CORE_READ(binprm, interp)) {
+    BeginField(draft);
+    const long size = bpf_probe_read_kernel_str(DraftEnd(draft), kMaxPath, filename);
+    if (size > 0) draft->size += size - 1;
+    EndField(draft, kTagShebangScript, false);
+  }
+  SendStrings(kTagArgv, mm->arg_start, Smaller(record->argv_size, argv_limit));
+  SendStrings(kTagEnvironment, mm->env_start, Smaller(record->environment_size, environment_limit));
+  SendDraft(draft, kRecordExec);
+  return 0;
+}
+
+// The marks that a running process gets from the root or from its nearest marked ancestor.
+__noinline int InheritedMarks(__u64 task_address) {
+  struct task_struct* task = (void*)task_address;
+  struct ProcessRef self = {};
+  Identify(&self, task);
+  if (self.pid == root_pid) return root_marks;
+  for (int i = 0; i < kMaxAncestorWalk; ++i) {
+    const __u32 tgid = BPF_CORE_READ(task, tgid);
+    if (tgid == 0 || tgid == sensor_tgid) return 0;
+    if (*MarksOf(tgid)) return *MarksOf(tgid);
+    task = BPF_CORE_READ(task, real_parent);
+  }
+  return 0;
+}
+
+// Lists the live processes in scope, so that user space never has to look at any other.
+SEC("iter/task")
+int list_processes(struct bpf_iter__task* ctx) {
+  if (sensor_tgid == 0) {
+    struct task_struct* sensor = bpf_get_current_task_btf();
+    struct upid* number = InnermostNumber(sensor);
+    sensor_pid_ns = (__u64)BPF_CORE_READ(number, ns);
+    sensor_pid_level = sensor->thread_pid->level;
+    sensor_tgid = sensor->tgid;
+  }
+  struct task_struct* task = ctx->task;
+  if (!task || task->pid != task->tgid || task->signal->live.counter == 0) return 0;
+  if (root_pid != 0 && !InScope(task)) {
+    const __u8 inherited = InheritedMarks(Address(task));
+    if (inherited == 0) return 0;
+    *MarksOf(task->tgid) = inherited;
+    ++newly_marked;
+  }
+  if (!InScope(task)) return 0;
+  struct TaskRecord record = {};
+  FillHead(&record.head, kRecordFork, task);
+  FillConfinement(&record.confinement, task);
+  bpf_seq_write(ctx->meta->seq, &record, sizeof record);
+  return 0;
+}

@@ -1,0 +1,87 @@
+// The one ordered ring, and the drafts in which records of varying size are put together.
+#pragma once
+
+#include "abi.h"
+#include "kernel.h"
+
+struct {
+  __uint(type, BPF_MAP_TYPE_RINGBUF);
+} ring SEC(".maps");
+
+const volatile __u64 ring_size = 0;
+
+__u64 lost[kRecordTypes];
+
+// A per-CPU value holds 32 KiB at most, and the verifier must see that the largest offset plus the
+// largest size fits. So both are held to kDraftLimit.
+enum { kDraftLimit = 15 * 1024 };
+
+struct Draft {
+  // Loops keep their state here: the verifier doesn't track map memory, so it checks a step once.
+  __u32 size;
+  __u32 field_start;
+  __u64 dentry;
+  __u64 mount;
+  union {
+    struct ExecRecord exec;
+    struct OpenRecord open;
+    char bytes[2 * kDraftLimit + 64];
+  };
+};
+
+// A program never interrupts itself on a CPU, but another may. So each has its own draft.
+enum DraftSlot { kExecDraft, kOpenDraft, kDraftSlots };
+
+struct {
+  __uint(type, BPF_MAP_TYPE_PERCPU_ARRAY);
+  __uint(max_entries, kDraftSlots);
+  __type(key, __u32);
+  __type(value, struct Draft);
+} drafts SEC(".maps");
+
+static __always_inline struct Draft* DraftAt(__u32 slot) {
+  return bpf_map_lookup_elem(&drafts, &slot);
+}
+
+// `value`, or kDraftLimit if it is larger, in a form that the verifier can follow.
+static __always_inline __u64 WithinDraft(__u64 value) {
+  asm volatile("if %0 <= %1 goto +1\n%0 = %1" : "+r"(value) : "i"(kDraftLimit));
+  return value;
+}
+
+static __always_inline char* DraftEnd(struct Draft* draft) {
+  return &draft->bytes[WithinDraft(draft->size)];
+}
+
+static __always_inline void BeginField(struct Draft* draft) {
+  draft->field_start = draft->size;
+  draft->size += sizeof(struct FieldHead);
+}
+
+static __always_inline __u32 FieldSize(struct Draft* draft) {
+  return draft->size - draft->field_start - sizeof(struct FieldHead);
+}
+
+static __always_inline void EndField(struct Draft* draft, enum FieldTag tag, bool cut) {
+  const struct FieldHead head = {.tag = tag, .cut = cut, .size = FieldSize(draft)};
+  __builtin_memcpy(&draft->bytes[WithinDraft(draft->field_start)], &head, sizeof head);
+}
+
+// Floods of file and connect records may fill half the ring, and of environ records three quarters.
+// The rest is kept for the records that attribution depends on.
+static __always_inline void Send(void* record, __u64 size, enum RecordType type) {
+  const __u64 used = bpf_ringbuf_query(&ring, BPF_RB_AVAIL_DATA);
+  const bool bulk = type == kRecordOpen || type == kRecordConnect;
+  const bool crowded =
+      (bulk && used > ring_size / 2) || (type == kRecordEnviron && used > ring_size / 4 * 3);
+  // Forks and exits match no rule, so they wait for the next wake-up unless they pile up.
+  const bool can_wait = (type == kRecordFork || type == kRecordExit) && used < ring_size / 16;
+  if (crowded ||
+      bpf_ringbuf_output(&ring, record, size, can_wait ? BPF_RB_NO_WAKEUP : BPF_RB_FORCE_WAKEUP)) {
+    __sync_fetch_and_add(&lost[type], 1);
+  }
+}
+
+static __always_inline void SendDraft(struct Draft* draft, enum RecordType type) {
+  Send(draft->bytes, WithinDraft(draft->size), type);
+}

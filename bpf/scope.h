@@ -1,0 +1,42 @@
+// Which processes are watched. Nothing outside the scope gives a record.
+#pragma once
+
+#include "abi.h"
+#include "kernel.h"
+
+const volatile __u32 scope_kind = kScopeTree;
+const volatile __u64 scope_cgroup_id = 0;
+
+// A flat table, not a hash map: it can't fill up, and a lookup is one load.
+__u8 marks[kPidLimit];
+
+// Set by the first run of the task iterator, which is on the sensor's own thread.
+__u32 sensor_tgid;
+__u32 sensor_pid_level;
+__u64 sensor_pid_ns;
+
+enum { kMaxCgroupDepth = 32 };
+
+static __always_inline __u8* MarksOf(__u32 tgid) { return &marks[tgid & (kPidLimit - 1)]; }
+
+static __always_inline struct kernfs_node* CgroupParent(struct kernfs_node* node) {
+  if (bpf_core_field_exists(node->parent)) return BPF_CORE_READ(node, parent);
+  struct kernfs_node___since_6_15* renamed = (void*)node;
+  return BPF_CORE_READ(renamed, __parent);
+}
+
+__noinline int UnderScopeCgroup(__u64 node_address) {
+  struct kernfs_node* node = (void*)node_address;
+  for (int depth = 0; depth < kMaxCgroupDepth && node; ++depth) {
+    if (BPF_CORE_READ(node, id) == scope_cgroup_id) return true;
+    node = CgroupParent(node);
+  }
+  return false;
+}
+
+static __always_inline bool InScope(struct task_struct* task) {
+  const __u32 tgid = task->tgid;
+  if (scope_kind == kScopeTree) return *MarksOf(tgid) & kMarkInTree;
+  if (sensor_tgid == 0 || tgid == sensor_tgid || task->flags & kTaskKernelThread) return false;
+  return scope_kind == kScopeHost || UnderScopeCgroup(Address(task->cgroups->dfl_cgrp->kn));
+}

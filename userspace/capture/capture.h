@@ -1,0 +1,90 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "base/units.h"
+#include "capture/decoder.h"
+#include "capture/records.h"
+#include "schema/interest.h"
+
+struct ring_buffer;
+struct sensor_bpf;
+
+namespace picket {
+
+enum class HookPath { kBest, kTracepoint, kFexit };
+
+absl::string_view HookPathName(HookPath path);
+absl::StatusOr<HookPath> ParseHookPath(absl::string_view name);
+
+struct CaptureLimits {
+  uint64_t ring_bytes = 8 * kMiB;  // Rounded up to a power of two.
+  uint64_t argv_bytes = 1 * kMiB;
+  uint64_t environment_bytes = 256 * kKiB;
+  uint64_t path_bytes = kMaxPath;
+};
+
+struct CaptureOptions {
+  ScopeKind scope = kScopeTree;
+  std::string cgroup;  // For kScopeCgroup: its folder.
+  HookPath hooks = HookPath::kBest;
+  CaptureLimits limits;
+};
+
+struct HookStatus {
+  std::string name;   // The kernel's name for the place.
+  std::string sees;   // What is missed without it.
+  std::string error;  // Empty if it is attached.
+  uint32_t verified_instructions = 0;
+};
+
+// The loaded BPF programs and their ring. Nothing is pinned, so they end with this object or with
+// the process. Not thread-safe.
+class Capture {
+ public:
+  // Loads and attaches. A hook that fails is named in hooks() while the others run, unless it is
+  // one that the scope depends on. No record comes before the first ListProcesses() or WatchTree().
+  static absl::StatusOr<std::unique_ptr<Capture>> Start(const CaptureOptions& options);
+  ~Capture();
+
+  // For kScopeTree: brings `pid` and its descendants into scope.
+  absl::Status WatchTree(int pid, bool unfiltered);
+  // The live processes in scope, the oldest first.
+  absl::StatusOr<std::vector<TaskRecord>> ListProcesses();
+
+  // Takes effect without a moment in which an open wanted both before and after is dropped.
+  void SetInterest(const Interest& interest);
+  // Turns the file filter off for this process and those that it forks from now on.
+  void Unfilter(const ProcessRef& process);
+
+  // Readable when records wait. Forks and exits alone don't make it so at once.
+  int descriptor() const;
+  // Hands over waiting records. False if it stopped early, so that a flood can't starve the caller.
+  bool Drain(RecordHandler& handler);
+
+  // Totals by kind of record, of those that are not zero.
+  std::map<std::string, int64_t> Losses() const;
+
+  HookPath hook_path() const { return hook_path_; }
+  const std::vector<HookStatus>& hooks() const { return hooks_; }
+
+ private:
+  Capture() = default;
+  static int OnRecord(void* self, void* data, size_t size);
+
+  std::shared_ptr<sensor_bpf> sensor_;
+  std::shared_ptr<ring_buffer> ring_;
+  HookPath hook_path_ = HookPath::kBest;
+  std::vector<HookStatus> hooks_;
+  Decoder decoder_;
+  RecordHandler* handler_ = nullptr;
+  int drain_budget_ = 0;
+  int64_t malformed_ = 0;
+};
+
+}  // namespace picket

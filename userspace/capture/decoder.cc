@@ -1,0 +1,157 @@
+#include "capture/decoder.h"
+
+#include <arpa/inet.h>
+
+#include <cstring>
+#include <optional>
+
+#include "absl/strings/strip.h"
+
+namespace picket {
+namespace {
+
+// Only execs that are under way have chunks waiting. More than this are left by lost records.
+constexpr size_t kMaxChunkedExecs = 256;
+
+using Fields = std::array<Captured<absl::string_view>, kFieldTags>;
+
+template <typename Struct>
+bool Take(absl::string_view& bytes, Struct* out, size_t size = sizeof(Struct)) {
+  if (bytes.size() < size) return false;
+  std::memcpy(out, bytes.data(), size);
+  bytes.remove_prefix(size);
+  return true;
+}
+
+std::optional<Fields> SplitFields(absl::string_view bytes) {
+  Fields fields;
+  while (!bytes.empty()) {
+    FieldHead head;
+    if (!Take(bytes, &head) || head.tag >= kFieldTags || head.size > bytes.size()) return {};
+    fields[head.tag] = {bytes.substr(0, head.size), head.cut != 0};
+    bytes.remove_prefix(head.size);
+  }
+  return fields;
+}
+
+// The kernel walks from the leaf, so a cut path lacks its start.
+Captured<std::string> JoinNames(Captured<absl::string_view> names) {
+  std::string path = names.cut ? "..." : "";
+  path.reserve(path.size() + names.bytes.size());
+  while (!names.bytes.empty()) {
+    names.bytes.remove_suffix(1);
+    const size_t start = names.bytes.rfind('\0') + 1;
+    path.append("/").append(names.bytes.data() + start, names.bytes.size() - start);
+    names.bytes = names.bytes.substr(0, start);
+  }
+  return {path.empty() ? "/" : std::move(path), names.cut};
+}
+
+Captured<absl::string_view> Strings(absl::string_view in_record, absl::string_view chunked,
+                                    size_t full_size) {
+  const absl::string_view bytes = in_record.empty() ? chunked : in_record;
+  return {bytes, bytes.size() < full_size};
+}
+
+bool DecodeFork(absl::string_view record, RecordHandler& handler) {
+  TaskRecord child;
+  if (!Take(record, &child) || child.confinement.group_count > kMaxGroups) return false;
+  handler.OnFork(child);
+  return true;
+}
+
+bool DecodeOpen(absl::string_view record, RecordHandler& handler) {
+  Open open;
+  if (!Take(record, &open.record)) return false;
+  const std::optional<Fields> fields = SplitFields(record);
+  if (!fields) return false;
+  open.path = JoinNames((*fields)[kTagPath]);
+  open.spelling = (*fields)[kTagSpelling].bytes;
+  handler.OnOpen(open);
+  return true;
+}
+
+bool DecodeConnect(absl::string_view record, RecordHandler& handler) {
+  ConnectRecord raw;
+  char text[INET6_ADDRSTRLEN];
+  if (!Take(record, &raw) || inet_ntop(raw.family, raw.address, text, sizeof text) == nullptr) {
+    return false;
+  }
+  absl::string_view address = text;
+  if (address.find('.') != absl::string_view::npos) absl::ConsumePrefix(&address, "::ffff:");
+  // The kernel takes the wildcard address to mean this host.
+  if (address == "0.0.0.0") address = "127.0.0.1";
+  if (address == "::") address = "::1";
+  handler.OnConnect({raw.head, std::string(address), ntohs(raw.port), raw.protocol});
+  return true;
+}
+
+}  // namespace
+
+bool Decoder::Decode(absl::string_view record, RecordHandler& handler) {
+  RecordHead head;
+  if (absl::string_view copy = record; !Take(copy, &head)) return false;
+  switch (head.type) {
+    case kRecordFork:
+      return DecodeFork(record, handler);
+    case kRecordExit:
+      chunks_.erase(head.self.tgid);
+      handler.OnExit(head);
+      return true;
+    case kRecordExec:
+      return DecodeExec(record, handler);
+    case kRecordChunk:
+      return DecodeChunk(record);
+    case kRecordOpen:
+    case kRecordEnviron:
+      return DecodeOpen(record, handler);
+    case kRecordConnect:
+      return DecodeConnect(record, handler);
+    default:
+      return false;
+  }
+}
+
+Decoder::Chunks Decoder::TakeChunks(const RecordHead& head) {
+  auto node = chunks_.extract(head.self.tgid);
+  if (node && node.mapped().start == head.self.start && node.mapped().exec_id == head.exec_id) {
+    return std::move(node.mapped());
+  }
+  return {.start = head.self.start, .exec_id = head.exec_id};
+}
+
+bool Decoder::DecodeChunk(absl::string_view record) {
+  ChunkRecord chunk;
+  if (!Take(record, &chunk, offsetof(ChunkRecord, bytes)) || chunk.size > record.size())
+    return false;
+  Chunks chunks = TakeChunks(chunk.head);
+  std::string& bytes = chunk.tag == kTagArgv ? chunks.argv : chunks.environment;
+  // After a gap the rest is of no use, and the exec record's sizes will show the cut.
+  if (chunk.offset == bytes.size()) bytes.append(record.data(), chunk.size);
+  if (chunks_.size() >= kMaxChunkedExecs) chunks_.clear();
+  chunks_[chunk.head.self.tgid] = std::move(chunks);
+  return true;
+}
+
+bool Decoder::DecodeExec(absl::string_view record, RecordHandler& handler) {
+  ExecRecord raw;
+  if (!Take(record, &raw) || raw.confinement.group_count > kMaxGroups) return false;
+  const std::optional<Fields> fields = SplitFields(record);
+  if (!fields) return false;
+  const Chunks chunks = TakeChunks(raw.head);
+  handler.OnExec({
+      .head = raw.head,
+      .confinement = raw.confinement,
+      .exe = JoinNames((*fields)[kTagExe]),
+      .cwd = JoinNames((*fields)[kTagCwd]),
+      .exe_unlinked = raw.exe_unlinked != 0,
+      .cgroup = JoinNames((*fields)[kTagCgroup]).bytes,
+      .shebang_script = (*fields)[kTagShebangScript].bytes,
+      .argv = Strings((*fields)[kTagArgv].bytes, chunks.argv, raw.argv_size),
+      .environment =
+          Strings((*fields)[kTagEnvironment].bytes, chunks.environment, raw.environment_size),
+  });
+  return true;
+}
+
+}  // namespace picket

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "capture/capture.h"
+
+namespace picket {
+
+struct LoadedSensor {
+  std::shared_ptr<sensor_bpf> sensor;
+  HookPath path = HookPath::kBest;
+  std::vector<HookStatus> hooks;
+};
+
+// Loads and attaches the best set of hooks that the kernel takes. An error gives cause and mend.
+absl::StatusOr<LoadedSensor> LoadSensor(const CaptureOptions& options);
+
+}  // namespace picket

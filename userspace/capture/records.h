@@ -1,0 +1,55 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include "absl/strings/string_view.h"
+#include "bpf/abi.h"
+
+namespace picket {
+
+// Bytes from the kernel, and whether a limit or a loss cut them short.
+template <typename Bytes>
+struct Captured {
+  Bytes bytes;
+  bool cut = false;
+};
+
+// The views in these live only as long as the call that hands them over.
+struct Exec {
+  RecordHead head;
+  Confinement confinement;
+  Captured<std::string> exe;
+  Captured<std::string> cwd;
+  bool exe_unlinked = false;
+  std::string cgroup;
+  absl::string_view shebang_script;         // As the caller spelt it; empty for a binary.
+  Captured<absl::string_view> argv;         // Strings that each end in NUL.
+  Captured<absl::string_view> environment;  // Likewise.
+};
+
+struct Open {
+  OpenRecord record;
+  Captured<std::string> path;  // If denied: of the folder that `spelling` is relative to.
+  absl::string_view spelling;
+};
+
+struct Connect {
+  RecordHead head;
+  std::string address;  // IPv4-mapped IPv6 is given as IPv4.
+  uint16_t port = 0;
+  uint32_t protocol = 0;
+};
+
+// Gets the records in the order in which they happened.
+class RecordHandler {
+ public:
+  virtual ~RecordHandler() = default;
+  virtual void OnFork(const TaskRecord& child) = 0;
+  virtual void OnExec(const Exec& exec) = 0;
+  virtual void OnExit(const RecordHead& head) = 0;
+  virtual void OnOpen(const Open& open) = 0;
+  virtual void OnConnect(const Connect& connect) = 0;
+};
+
+}  // namespace picket

@@ -1,0 +1,1 @@
+picket_library(process picket_capture picket_secrets deps::cap)

@@ -1,0 +1,1 @@
+picket_library(secrets picket_schema deps::curl deps::re2)

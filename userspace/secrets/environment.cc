@@ -1,0 +1,62 @@
+#include "secrets/environment.h"
+
+#include "absl/hash/hash.h"
+#include "absl/strings/str_split.h"
+#include "base/text.h"
+
+namespace picket {
+namespace {
+
+constexpr size_t kMaxCachedBlocks = 1024;
+constexpr size_t kMaxCachedVariables = 16384;
+
+}  // namespace
+
+std::shared_ptr<const Environment> EnvironmentReducer::Reduce(absl::string_view block, bool cut) {
+  if (by_block_.size() >= kMaxCachedBlocks) by_block_.clear();
+  std::weak_ptr<const Environment>& cached = by_block_[absl::HashOf(block, cut)];
+  if (auto same = cached.lock()) return same;
+
+  auto environment = std::make_shared<Environment>();
+  environment->cut = cut;
+  // Half a variable would get a wrong fingerprint.
+  if (cut) block = block.substr(0, block.rfind('\0') + 1);
+  for (const absl::string_view variable : absl::StrSplit(block, '\0', absl::SkipEmpty())) {
+    const size_t equals = variable.find('=');
+    if (equals == absl::string_view::npos) continue;
+    environment->names.push_back(ToUtf8(variable.substr(0, equals)));
+    if (auto secret = Classify(environment->names.back(), variable.substr(equals + 1))) {
+      environment->secrets.push_back(std::move(secret));
+    }
+  }
+  cached = environment;
+  return environment;
+}
+
+std::shared_ptr<const Secret> EnvironmentReducer::Classify(absl::string_view name,
+                                                           absl::string_view value) {
+  if (by_variable_.size() >= kMaxCachedVariables) by_variable_.clear();
+  const auto [entry, is_new] = by_variable_.try_emplace(absl::HashOf(name, value));
+  Verdict& verdict = entry->second;
+  if (!is_new && (!verdict.is_secret || !verdict.secret.expired())) return verdict.secret.lock();
+
+  std::optional<Classification> found = redactor_.catalogue().Classify(name, value);
+  if (!found) return nullptr;
+  auto secret = std::make_shared<Secret>();
+  secret->detail = {std::string(name), found->provider, key_.Fingerprint(value), key_.id()};
+  secret->endpoints = std::move(found->endpoints);
+  for (std::string& hidden : found->values) {
+    // Events hold bytes that aren't UTF-8 as escapes, so that is the form to look for.
+    redactor_.vault().Keep(ToUtf8(hidden), &secret->holds);
+    explicit_bzero(hidden.data(), hidden.size());
+  }
+  verdict = {true, secret};
+  return secret;
+}
+
+void EnvironmentReducer::ForgetVerdicts() {
+  by_block_.clear();
+  by_variable_.clear();
+}
+
+}  // namespace picket

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "absl/container/flat_hash_map.h"
+#include "secrets/fingerprint.h"
+#include "secrets/redactor.h"
+
+namespace picket {
+
+struct Secret {
+  SecretDetail detail;
+  std::vector<Endpoint> endpoints;
+  std::vector<Hold> holds;  // Its value is masked for as long as this lives.
+};
+
+using Secrets = std::vector<std::shared_ptr<const Secret>>;
+
+// All that is kept of an environment: no value.
+struct Environment {
+  std::vector<std::string> names;
+  Secrets secrets;
+  bool cut = false;
+};
+
+class EnvironmentReducer {
+ public:
+  EnvironmentReducer(Redactor& redactor, FingerprintKey key)
+      : redactor_(redactor), key_(std::move(key)) {}
+
+  // `block` is NAME=value strings that each end in NUL.
+  std::shared_ptr<const Environment> Reduce(absl::string_view block, bool cut);
+
+  // Call when the redactor's catalogue has changed.
+  void ForgetVerdicts();
+
+  const FingerprintKey& key() const { return key_; }
+
+ private:
+  struct Verdict {
+    bool is_secret = false;
+    std::weak_ptr<const Secret> secret;
+  };
+
+  std::shared_ptr<const Secret> Classify(absl::string_view name, absl::string_view value);
+
+  Redactor& redactor_;
+  FingerprintKey key_;
+  // Most processes start with their parent's environment, or nearly. Both are by a seeded hash.
+  absl::flat_hash_map<size_t, std::weak_ptr<const Environment>> by_block_;
+  absl::flat_hash_map<size_t, Verdict> by_variable_;
+};
+
+}  // namespace picket

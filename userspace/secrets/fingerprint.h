@@ -1,0 +1,28 @@
+#pragma once
+
+#include <string>
+
+#include "absl/status/statusor.h"
+#include "absl/strings/string_view.h"
+
+namespace picket {
+
+// Makes fingerprints that tell secrets apart, and that can't be tested against guesses without it.
+class FingerprintKey {
+ public:
+  explicit FingerprintKey(std::string key);
+
+  // The key is the file's content, less a byte-order mark and white space at either end.
+  static absl::StatusOr<FingerprintKey> Load(const std::string& path);
+  // First makes the file, with a random key, if it is missing.
+  static absl::StatusOr<FingerprintKey> LoadOrCreate(const std::string& path);
+
+  std::string Fingerprint(absl::string_view value) const;
+  const std::string& id() const { return id_; }
+
+ private:
+  std::string key_;
+  std::string id_;
+};
+
+}  // namespace picket

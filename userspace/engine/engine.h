@@ -16,6 +16,8 @@ namespace picket {
 struct EngineOptions {
   bool fold = true;  // False also lifts the rate limit.
   bool show_suppressed = false;
+  // An event with no `time` takes that of the one before; until there is one, this.
+  absl::Time start_time = absl::UnixEpoch();
   // Rules match the raw event. All that is kept or written, ids and match texts included, comes
   // from the copy that this returns. Called at most once an event, and only if a rule needs it.
   std::function<Event(const Event&)> redact;
@@ -53,7 +55,8 @@ class Engine {
   // paged by a stop. A caller that stores OpenFindings() for the next start skips this.
   void ReportOpenFindings();
 
-  // Reports what the rate limit and the correlations still hold. Call it last.
+  // Reports what the rate limit and the correlations still hold. Call it after the last
+  // event and before the open findings are reported or stored, since it may add to them.
   void Finish();
 
   std::vector<Finding> OpenFindings() const;

@@ -1,0 +1,1 @@
+picket_library(engine picket_signature deps::vectorscan)

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "engine/evidence.h"
+#include "schema/alert.h"
+#include "signature/rule.h"
+
+namespace picket {
+
+// Why a record is written. Records of one rule and event that differ in this differ in their id.
+enum class Cause : uint8_t {
+  kMatch,
+  kSuppressed,
+  kRepeats,
+  kRepeatsAtStop,
+  kFlood,
+  kSuppressedFlood
+};
+
+struct AlertFacts {
+  std::shared_ptr<const Rule> rule;
+  Cause cause = Cause::kMatch;
+  absl::Time time;
+  std::string finding_id;  // Empty if it is a finding of its own.
+  int64_t count = 1;
+  std::string suppressed_by;
+};
+
+// For the event in hand. `raw` says which tests held; all text comes from `redacted`.
+Alert BuildAlert(const AlertFacts& facts, const Event& raw, const Event& redacted, uint64_t serial);
+
+// For events that were kept.
+Alert BuildAlert(const AlertFacts& facts, const Evidence& evidence);
+
+// The same for all the matches that the rule folds together, also after a restart.
+std::string FindingId(const Rule& rule, const Event& redacted);
+
+}  // namespace picket

@@ -1,0 +1,120 @@
+#include "engine/correlator.h"
+
+#include <algorithm>
+
+#include "base/hash.h"
+
+namespace picket {
+namespace {
+
+// Each correlation has its own budget, so a flood of one costs the others nothing.
+constexpr size_t kCorrelationBytes = 8 * kMiB;
+constexpr size_t kGroupBytes = 384;
+
+std::vector<Occurrence> Dated(std::vector<Evidence> matches, absl::Time time) {
+  std::vector<Occurrence> occurrences;
+  occurrences.reserve(matches.size());
+  for (Evidence& evidence : matches) occurrences.push_back({time, std::move(evidence)});
+  return occurrences;
+}
+
+bool CountsAlike(const Rule& a, const Rule& b) {
+  const auto same_member = [](const RuleReference& x, const RuleReference& y) {
+    return x.id == y.id && x.group_by == y.group_by && x.measured == y.measured;
+  };
+  return a.correlation.type == b.correlation.type &&
+         a.correlation.timespan == b.correlation.timespan &&
+         a.correlation.percentile == b.correlation.percentile &&
+         IsSettledOnceTrue(a.correlation) == IsSettledOnceTrue(b.correlation) &&
+         std::ranges::equal(a.references, b.references, same_member);
+}
+
+}  // namespace
+
+std::vector<Occurrence> Correlator::Add(size_t member, const Occurrence& occurrence) {
+  const Correlation& correlation = rule_->correlation;
+  const auto group =
+      GroupFor(Sha256Hex(KeyOf(occurrence.last().event, rule_->references[member].group_by)),
+               occurrence.time);
+  Window& window = *group->second.window;
+  std::vector<Evidence> matches;
+  window.Add(*rule_, member, occurrence);
+  if (IsSettledOnceTrue(correlation)) {
+    window.DropBefore(group->first - 2 * correlation.timespan);
+    matches = window.Judge(correlation);
+  }
+  if (!matches.empty() || window.bytes() == 0) {
+    Erase(group);
+  } else {
+    Weigh(group->second);
+    KeepToBudget();
+  }
+  return Dated(std::move(matches), occurrence.time);
+}
+
+Correlator::Groups::iterator Correlator::GroupFor(std::string key, absl::Time time) {
+  const Correlation& correlation = rule_->correlation;
+  const absl::Time end = time + correlation.timespan;
+  if (const auto known = by_key_.find(key); known != by_key_.end()) {
+    Groups::iterator& group = known->second;
+    if (end > group->first && IsSettledOnceTrue(correlation)) {
+      auto node = groups_.extract(group);
+      node.key() = end;
+      group = groups_.insert(std::move(node));
+    }
+    if (end >= group->first - correlation.timespan) return group;
+    // The clock was set back by more than the timespan, so the group starts anew.
+    Erase(group);
+    ++evictions_;
+  }
+  const auto group = groups_.insert({end, Group{key, Window::For(correlation)}});
+  by_key_.emplace(std::move(key), group);
+  return group;
+}
+
+absl::Time Correlator::NextDeadline() const {
+  // An event at the very end of a timespan is inside it.
+  return empty() ? absl::InfiniteFuture() : groups_.begin()->first + absl::Nanoseconds(1);
+}
+
+std::vector<Occurrence> Correlator::CloseNext(absl::Time latest) {
+  const auto group = groups_.begin();
+  const absl::Time time = std::min(group->first, latest);
+  std::vector<Evidence> matches;
+  if (!IsSettledOnceTrue(rule_->correlation))
+    matches = group->second.window->Judge(rule_->correlation);
+  Erase(group);
+  return Dated(std::move(matches), time);
+}
+
+void Correlator::ContinueFrom(Correlator& previous) {
+  if (!CountsAlike(*rule_, *previous.rule_)) return;
+  std::swap(groups_, previous.groups_);
+  std::swap(by_key_, previous.by_key_);
+  std::swap(bytes_, previous.bytes_);
+}
+
+void Correlator::Weigh(Group& group) {
+  bytes_ -= group.bytes;
+  group.bytes = kGroupBytes + group.window->bytes();
+  bytes_ += group.bytes;
+}
+
+void Correlator::Erase(Groups::iterator group) {
+  bytes_ -= group->second.bytes;
+  by_key_.erase(group->second.key);
+  groups_.erase(group);
+}
+
+void Correlator::KeepToBudget() {
+  for (; bytes_ > kCorrelationBytes; ++evictions_) {
+    Group& oldest = groups_.begin()->second;
+    if (oldest.bytes > kCorrelationBytes / 2 && oldest.window->Shrink()) {
+      Weigh(oldest);
+    } else {
+      Erase(groups_.begin());
+    }
+  }
+}
+
+}  // namespace picket

@@ -1,0 +1,129 @@
+#include "engine/cover.h"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+#include "absl/container/flat_hash_set.h"
+#include "absl/strings/match.h"
+
+namespace picket {
+namespace {
+
+constexpr double kNoCover = std::numeric_limits<double>::infinity();
+
+// A guess at the share of events that have the literal. It only ever affects speed.
+double Commonness(Field field, const Literal& literal) {
+  const bool few_values = Info(field).type == FieldType::kFlag || field == Field::kAgentRole ||
+                          field == Field::kAgent || field == Field::kUser || field == Field::kUid ||
+                          field == Field::kProtocol || field == Field::kEventType;
+  if (few_values) return 0.5;
+  const size_t weight = literal.text.size() + 2 * (literal.place.at_start + literal.place.at_end);
+  // A field that holds no trigger is scanned only when a rule gets as far as it.
+  const bool costly = field == Field::kScript || Info(field).type == FieldType::kList;
+  return std::pow(0.35, std::min<size_t>(weight, 12)) * (costly ? 10 : 1);
+}
+
+void AddClues(const Program& program, const std::vector<uint32_t>& sets,
+              absl::flat_hash_set<uint32_t>& given, FileInterest& interest) {
+  for (const uint32_t set : sets) {
+    for (const uint32_t id : program.sets[set].literals) {
+      const Literal& literal = program.literals[static_cast<size_t>(Field::kFilePath)][id];
+      // An event spells a byte that isn't UTF-8 as \xNN, which the kernel never sees.
+      if (absl::StrContains(literal.text, "\\x")) interest.all = true;
+      if (!given.insert(id).second) continue;
+      interest.clues.push_back({literal.text, literal.place.at_start, literal.place.at_end});
+    }
+  }
+}
+
+}  // namespace
+
+Covers::Covers(const Program& program, Purpose purpose) : program_(program) {
+  prices_.reserve(program.steps.size());
+  for (const Step& step : program.steps) prices_.push_back(Price(step, purpose));
+}
+
+double Covers::Price(const Step& step, Purpose purpose) const {
+  double price = 0;
+  switch (step.op) {
+    case Step::Op::kFalse:
+      return 0;
+    case Step::Op::kTrue:
+    case Step::Op::kNot:
+    case Step::Op::kUncut:
+      return kNoCover;
+    case Step::Op::kAll:
+      price = kNoCover;
+      for (const StepId part : program_.PartsOf(step)) price = std::min(price, prices_[part]);
+      return price;
+    case Step::Op::kAny:
+      for (const StepId part : program_.PartsOf(step)) price += prices_[part];
+      return price;
+    default:
+      break;
+  }
+  // All the other steps are false on an event that lacks their field.
+  if (purpose == Purpose::kFileFilter && step.field != Field::kFilePath) {
+    return Info(step.field).events == kOnEnviron ? 0 : kNoCover;
+  }
+  if (step.op != Step::Op::kFound) return kNoCover;
+  for (const uint32_t id : program_.sets[step.index].literals) {
+    price += Commonness(step.field, program_.literals[static_cast<size_t>(step.field)][id]);
+  }
+  return price;
+}
+
+std::optional<std::vector<uint32_t>> Covers::Of(StepId root) const {
+  if (prices_[root] == kNoCover) return std::nullopt;
+  std::vector<uint32_t> sets;
+  absl::flat_hash_set<StepId> seen;
+  for (std::vector<StepId> open = {root}; !open.empty();) {
+    const StepId id = open.back();
+    open.pop_back();
+    if (prices_[id] == 0 || !seen.insert(id).second) continue;
+    const Step& step = program_.steps[id];
+    const absl::Span<const StepId> parts = program_.PartsOf(step);
+    if (step.op == Step::Op::kFound) {
+      sets.push_back(step.index);
+    } else if (step.op == Step::Op::kAll) {
+      open.push_back(std::ranges::min(parts, {}, [&](StepId part) { return prices_[part]; }));
+    } else {
+      open.insert(open.end(), parts.begin(), parts.end());
+    }
+  }
+  return sets;
+}
+
+Interest DeriveInterest(const Program& program, absl::Span<const Rule* const> rules) {
+  const Covers covers(program, Covers::Purpose::kFileFilter);
+  const auto on = [&](EventType type) {
+    FileInterest interest;
+    absl::flat_hash_set<uint32_t> given;
+    for (const Entry& entry : program.entries[static_cast<size_t>(type)]) {
+      if (rules[entry.rule]->allows()) continue;  // It only matters where another rule matches.
+      const std::optional<std::vector<uint32_t>> sets = covers.Of(entry.reaches);
+      if (sets) AddClues(program, *sets, given, interest);
+      if (!sets || interest.all) return FileInterest{.all = true};
+    }
+    return interest;
+  };
+  return {.reads = on(EventType::kFileRead),
+          .writes = on(EventType::kFileWrite),
+          .creates = on(EventType::kFileCreate),
+          .connects = !program.entries[static_cast<size_t>(EventType::kConnects)].empty()};
+}
+
+bool LacksIndex(const Rule& rule) {
+  const Program program = CompileRules({&rule});
+  const Covers covers(program, Covers::Purpose::kIndex);
+  // Connections are few, and are told apart by address and port rather than by text.
+  for (size_t type = 0; type < static_cast<size_t>(EventType::kConnects); ++type) {
+    for (const Entry& entry : program.entries[type]) {
+      if (!covers.Of(entry.reaches)) return true;
+    }
+  }
+  return false;
+}
+
+}  // namespace picket

@@ -1,0 +1,1 @@
+picket_library(signature picket_schema deps::re2)

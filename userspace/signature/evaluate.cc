@@ -1,0 +1,189 @@
+#include "signature/evaluate.h"
+
+#include <algorithm>
+
+#include "absl/container/inlined_vector.h"
+
+namespace picket {
+namespace {
+
+template <typename Predicate>
+bool AnyForm(const FieldTest& test, Predicate predicate) {
+  return std::ranges::any_of(
+      test.values, [&](const Value& value) { return std::ranges::any_of(value.forms, predicate); });
+}
+
+bool ValueHolds(const Value& value, bool present, absl::Span<Subject> subjects, const Event& event,
+                std::vector<Hit>* hits) {
+  for (const Pattern& form : value.forms) {
+    for (Subject& subject : subjects) {
+      const std::optional<absl::string_view> part = subject.Find(form, event);
+      if (part && hits != nullptr) hits->push_back({subject.text(), *part});
+      if (part) return true;
+    }
+    const auto* presence = std::get_if<Presence>(&form);
+    if (presence != nullptr && presence->present == present) return true;
+  }
+  return false;
+}
+
+bool ValuesHold(const FieldTest& test, bool present, absl::Span<Subject> subjects,
+                const Event& event, std::vector<Hit>* hits) {
+  const auto holds = [&](const Value& v) { return ValueHolds(v, present, subjects, event, hits); };
+  return test.all ? std::ranges::all_of(test.values, holds)
+                  : std::ranges::any_of(test.values, holds);
+}
+
+bool SomeTextDiffers(const FieldTest& test, absl::Span<Subject> subjects, const Event& event,
+                     std::vector<Hit>* hits) {
+  const auto refers_to_absent = [&](const Pattern& form) {
+    const auto* reference = std::get_if<Reference>(&form);
+    if (reference == nullptr) return false;
+    const std::optional<Field> other = reference->field.On(event.type());
+    return !other || !event.Has(*other);
+  };
+  if (AnyForm(test, refers_to_absent)) return false;
+  for (Subject& subject : subjects) {
+    if (ValuesHold(test, /*present=*/true, {&subject, 1}, event, nullptr)) continue;
+    if (hits != nullptr) hits->push_back({subject.text(), subject.text()});
+    return true;
+  }
+  return false;
+}
+
+// Notes the selections to which `condition` owes the answer `wanted`.
+void MarkDeciding(const Condition& condition, bool wanted, const std::vector<bool>& truth,
+                  std::vector<bool>& deciding) {
+  if (Holds(condition, [&](size_t i) -> bool { return truth[i]; }) != wanted) return;
+  if (condition.kind == Condition::Kind::kSelection && wanted) deciding[condition.selection] = true;
+  for (const Condition& part : condition.parts) {
+    MarkDeciding(part, wanted != (condition.kind == Condition::Kind::kNot), truth, deciding);
+  }
+}
+
+}  // namespace
+
+bool Holds(const FieldTest& test, const Event& event, std::vector<Hit>* hits) {
+  const std::optional<Field> field = test.field.On(event.type());
+  if (field && IsInDoubt(test, *field, event)) return false;
+  absl::InlinedVector<Subject, 1> subjects;
+  for (size_t i = 0; field && i < event.Count(*field); ++i) {
+    subjects.emplace_back(event.At(*field, i));
+  }
+  if (test.differs) return SomeTextDiffers(test, absl::MakeSpan(subjects), event, hits);
+  const size_t earlier_hits = hits != nullptr ? hits->size() : 0;
+  if (ValuesHold(test, field && event.Has(*field), absl::MakeSpan(subjects), event, hits)) {
+    return true;
+  }
+  if (hits != nullptr) hits->resize(earlier_hits);
+  return false;
+}
+
+const std::vector<FieldTest>* HoldingTests(const Selection& selection, const Event& event) {
+  for (const std::vector<FieldTest>& tests : selection.alternatives) {
+    if (std::ranges::all_of(tests, [&](const FieldTest& test) { return Holds(test, event); })) {
+      return &tests;
+    }
+  }
+  return nullptr;
+}
+
+bool Holds(const Condition& condition, absl::FunctionRef<bool(size_t)> holds) {
+  const auto part_holds = [&](const Condition& part) { return Holds(part, holds); };
+  switch (condition.kind) {
+    case Condition::Kind::kSelection:
+      return holds(condition.selection);
+    case Condition::Kind::kAll:
+      return std::ranges::all_of(condition.parts, part_holds);
+    case Condition::Kind::kAny:
+      return std::ranges::any_of(condition.parts, part_holds);
+    default:
+      return !part_holds(condition.parts[0]);
+  }
+}
+
+bool Holds(const Detection& detection, const Event& event) {
+  return Holds(detection.condition,
+               [&](size_t i) { return HoldingTests(detection.selections[i], event) != nullptr; });
+}
+
+std::vector<HeldSelection> DecidingSelections(const Detection& detection, const Event& event) {
+  const std::vector<Selection>& selections = detection.selections;
+  std::vector<HeldSelection> held(selections.size());
+  std::vector<bool> truth(selections.size());
+  for (size_t i = 0; i < selections.size(); ++i) {
+    held[i] = {&selections[i],
+               selections[i].affirmed ? HoldingTests(selections[i], event) : nullptr};
+    truth[i] = held[i].tests != nullptr;
+  }
+  std::vector<bool> deciding(selections.size());
+  MarkDeciding(detection.condition, true, truth, deciding);
+  std::erase_if(held,
+                [&](const HeldSelection& h) { return !deciding[h.selection - selections.data()]; });
+  return held;
+}
+
+bool Sees(const Rule& rule, const Event& event) {
+  return (rule.source.types & Bit(event.type())) != 0 &&
+         (!rule.source.agents_only || event.Has(Field::kAgent));
+}
+
+std::string SuppressingFilter(const Rule& rule, const Event& event) {
+  if (Holds(rule.detection, event)) {
+    for (const std::shared_ptr<const Rule>& filter : rule.filters) {
+      if (!Holds(filter->detection, event)) return filter->Label();
+    }
+    return "";
+  }
+  // Several filters may hold, not all on the branch that matched. Grant them one at a time.
+  const std::vector<Selection>& selections = rule.detection.selections;
+  std::vector<bool> truth(selections.size());
+  for (size_t i = 0; i < truth.size(); ++i) {
+    truth[i] = !selections[i].is_filter && HoldingTests(selections[i], event) != nullptr;
+  }
+  const auto matches = [&] {
+    return Holds(rule.detection.condition, [&](size_t i) -> bool { return truth[i]; });
+  };
+  if (!matches()) return "";
+  for (size_t i = 0; i < truth.size(); ++i) {
+    if (!selections[i].is_filter || HoldingTests(selections[i], event) == nullptr) continue;
+    truth[i] = true;
+    if (!matches()) return selections[i].name;
+  }
+  return "";
+}
+
+std::optional<bool> AnswerByType(const FieldTest& test, EventType type) {
+  if (const std::optional<Field> field = test.field.On(type)) {
+    const auto is_reference = [](const Pattern& p) { return std::holds_alternative<Reference>(p); };
+    if (field != Field::kEventType || type == EventType::kOther || AnyForm(test, is_reference)) {
+      return std::nullopt;
+    }
+  }
+  Event probe;
+  probe.Set(Field::kEventType, EventTypeName(type));
+  return Holds(test, probe);
+}
+
+bool IsInDoubt(const FieldTest& test, Field field, const Event& event) {
+  if (event.Count(Field::kTruncated) == 0) return false;
+  const std::vector<absl::string_view> cut = event.List(Field::kTruncated);
+  const std::vector<absl::string_view> doubted = DoubtedCuts(test, field);
+  return std::ranges::find_first_of(cut, doubted) != cut.end();
+}
+
+std::vector<absl::string_view> DoubtedCuts(const FieldTest& test, Field field) {
+  if (!test.doubts_cuts || field == Field::kEventType) return {};
+  // A cut list has lost whole items, but argv may end in the middle of one.
+  const bool texts_are_whole = Info(field).type == FieldType::kList && field != Field::kArgv;
+  const auto depends_on_the_rest = [&](const Pattern& form) {
+    if (const auto* presence = std::get_if<Presence>(&form)) return !presence->present;
+    const auto* literal = std::get_if<Literal>(&form);
+    return !texts_are_whole && (test.differs || literal == nullptr || literal->place.at_end);
+  };
+  if (!AnyForm(test, depends_on_the_rest)) return {};
+  if (field == Field::kCommand) return {"command", "argv"};
+  return {Info(field).name};
+}
+
+}  // namespace picket

@@ -1,0 +1,160 @@
+#include "signature/pattern.h"
+
+#include <arpa/inet.h>
+
+#include <algorithm>
+#include <cmath>
+#include <cstring>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
+#include "absl/strings/numbers.h"
+#include "absl/time/civil_time.h"
+
+namespace picket {
+namespace {
+
+constexpr int kMappedPrefixBits = 96;
+
+// Sigma takes a date as it is written, with no change of time zone.
+std::optional<double> PartOfDate(absl::string_view text, TimePart part) {
+  std::string civil(text.substr(0, sizeof "2000-01-01T00:00" - 1));
+  std::ranges::replace(civil, ' ', 'T');
+  absl::CivilMinute date;
+  if (civil.find('-') != 4 || !absl::ParseLenientCivilTime(civil, &date)) return std::nullopt;
+  switch (part) {
+    case TimePart::kMinute:
+      return date.minute();
+    case TimePart::kHour:
+      return date.hour();
+    case TimePart::kDay:
+      return date.day();
+    case TimePart::kWeek: {
+      // An ISO week belongs to the year of its Thursday.
+      const absl::CivilDay monday =
+          absl::PrevWeekday(absl::CivilDay(date) + 1, absl::Weekday::monday);
+      const int week = (absl::GetYearDay(monday + 3) + 6) / 7;
+      return week;
+    }
+    case TimePart::kMonth:
+      return date.month();
+    default:
+      return date.year();
+  }
+}
+
+bool Compares(const Comparison& comparison, absl::string_view text) {
+  const std::optional<double> number =
+      comparison.part == TimePart::kNone ? ParseNumber(text) : PartOfDate(text, comparison.part);
+  return number && comparison.bound.Admits(*number);
+}
+
+bool InNetwork(const Network& network, absl::string_view text) {
+  const std::optional<Network> host = ParseNetwork(text);
+  if (!host || host->ipv4 != network.ipv4 || absl::StrContains(text, '/')) return false;
+  const int bytes = network.prefix_bits / 8;
+  const int bits = network.prefix_bits % 8;
+  return std::memcmp(host->address.data(), network.address.data(), bytes) == 0 &&
+         (bits == 0 || (host->address[bytes] ^ network.address[bytes]) >> (8 - bits) == 0);
+}
+
+}  // namespace
+
+std::optional<Relation> FindRelation(absl::string_view name) {
+  constexpr absl::string_view kNames[] = {"eq", "neq", "lt", "lte", "gt", "gte"};
+  const auto* found = std::ranges::find(kNames, name);
+  if (found == std::end(kNames)) return std::nullopt;
+  return static_cast<Relation>(found - kNames);
+}
+
+bool Bound::Admits(double value) const {
+  switch (relation) {
+    case Relation::kEq:
+      return value == number;
+    case Relation::kNeq:
+      return value != number;
+    case Relation::kLt:
+      return value < number;
+    case Relation::kLte:
+      return value <= number;
+    case Relation::kGt:
+      return value > number;
+    default:
+      return value >= number;
+  }
+}
+
+std::optional<Network> ParseNetwork(absl::string_view text) {
+  const size_t slash = text.find('/');
+  const std::string address(text.substr(0, slash));
+  Network network{.address = {0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0xFF, 0xFF}, .prefix_bits = 128};
+  const std::array<uint8_t, 16> mapped = network.address;
+  const bool dotted = inet_pton(AF_INET, address.c_str(), &network.address[12]) == 1;
+  if (!dotted && inet_pton(AF_INET6, address.c_str(), network.address.data()) != 1) {
+    return std::nullopt;
+  }
+  if (slash != absl::string_view::npos) {
+    uint32_t bits = 0;
+    if (!absl::SimpleAtoi(text.substr(slash + 1), &bits) || bits > (dotted ? 32 : 128)) {
+      return std::nullopt;
+    }
+    network.prefix_bits = bits + (dotted ? kMappedPrefixBits : 0);
+  }
+  network.ipv4 = network.prefix_bits >= kMappedPrefixBits &&
+                 std::equal(mapped.begin(), mapped.begin() + 12, network.address.begin());
+  return network;
+}
+
+std::optional<double> ParseNumber(absl::string_view text) {
+  double number = 0;
+  if (!absl::SimpleAtod(text, &number) || !std::isfinite(number)) return std::nullopt;
+  return number;
+}
+
+std::optional<absl::string_view> Subject::Find(const Pattern& pattern, const Event& event) {
+  if (const auto* literal = std::get_if<Literal>(&pattern)) {
+    return FindText(literal->text, literal->place);
+  }
+  if (const auto* regex = std::get_if<Regex>(&pattern)) return regex->Find(text_);
+  if (const auto* other = std::get_if<Reference>(&pattern)) return FindReference(*other, event);
+  bool whole = false;
+  if (const auto* presence = std::get_if<Presence>(&pattern)) whole = presence->present;
+  if (const auto* comparison = std::get_if<Comparison>(&pattern)) {
+    whole = Compares(*comparison, text_);
+  }
+  if (const auto* network = std::get_if<Network>(&pattern)) whole = InNetwork(*network, text_);
+  return whole ? std::optional(text_) : std::nullopt;
+}
+
+std::optional<absl::string_view> Subject::FindText(absl::string_view wanted, Placement place) {
+  if (wanted.size() > text_.size()) return std::nullopt;
+  if (place.at_start || place.at_end) {
+    if (place.at_start && place.at_end && wanted.size() != text_.size()) return std::nullopt;
+    const absl::string_view part =
+        text_.substr(place.at_start ? 0 : text_.size() - wanted.size(), wanted.size());
+    const bool same = place.cased ? part == wanted : absl::EqualsIgnoreCase(part, wanted);
+    return same ? std::optional(part) : std::nullopt;
+  }
+  if (wanted.empty()) return text_;
+  if (!place.cased && lowered_.empty()) lowered_ = absl::AsciiStrToLower(text_);
+  const char* start = place.cased ? text_.data() : lowered_.data();
+  // Unlike find(), memmem is linear at worst.
+  const void* found = memmem(start, text_.size(), wanted.data(), wanted.size());
+  if (found == nullptr) return std::nullopt;
+  return text_.substr(static_cast<const char*>(found) - start, wanted.size());
+}
+
+std::optional<absl::string_view> Subject::FindReference(const Reference& reference,
+                                                        const Event& event) {
+  const std::optional<Field> field = reference.field.On(event.type());
+  for (size_t i = 0; field && i < event.Count(*field); ++i) {
+    const absl::string_view other = event.At(*field, i);
+    if (other.size() > text_.size()) continue;
+    const std::string wanted =
+        reference.place.cased ? std::string(other) : absl::AsciiStrToLower(other);
+    if (const auto found = FindText(wanted, reference.place)) return found;
+  }
+  return std::nullopt;
+}
+
+}  // namespace picket

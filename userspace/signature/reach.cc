@@ -1,0 +1,105 @@
+#include <algorithm>
+
+#include "absl/strings/str_join.h"
+#include "base/text.h"
+#include "signature/evaluate.h"
+#include "signature/rule_parser.h"
+
+namespace picket {
+namespace {
+
+// The answers that something can give on the sensor's events of one type.
+struct Answers {
+  bool yes;
+  bool no;
+};
+
+Answers Both(Answers a, Answers b) { return {a.yes && b.yes, a.no || b.no}; }
+Answers Either(Answers a, Answers b) { return {a.yes || b.yes, a.no && b.no}; }
+
+Answers AnswersOf(const FieldTest& test, EventType type) {
+  std::optional<bool> answer = AnswerByType(test, type);
+  if (!answer && (Info(*test.field.On(type)).events & Bit(type)) == 0) {
+    Event without_the_field;
+    without_the_field.Set(Field::kEventType, EventTypeName(type));
+    answer = Holds(test, without_the_field);
+  }
+  return answer ? Answers{*answer, !*answer} : Answers{true, true};
+}
+
+Answers AnswersOf(const std::vector<FieldTest>& tests, EventType type) {
+  Answers answers{true, false};
+  for (const FieldTest& test : tests) answers = Both(answers, AnswersOf(test, type));
+  return answers;
+}
+
+Answers AnswersOf(const Condition& condition, const std::vector<Answers>& selections) {
+  if (condition.kind == Condition::Kind::kSelection) return selections[condition.selection];
+  const bool any = condition.kind == Condition::Kind::kAny;
+  Answers answers{!any, any};
+  for (const Condition& part : condition.parts) {
+    answers = (any ? Either : Both)(answers, AnswersOf(part, selections));
+  }
+  return condition.kind == Condition::Kind::kNot ? Answers{answers.no, answers.yes} : answers;
+}
+
+bool CanMatch(const Detection& detection, EventType type) {
+  std::vector<Answers> selections;
+  for (const Selection& selection : detection.selections) {
+    Answers& answers = selections.emplace_back(Answers{false, true});
+    for (const auto& tests : selection.alternatives)
+      answers = Either(answers, AnswersOf(tests, type));
+  }
+  return AnswersOf(detection.condition, selections).yes;
+}
+
+// What a host lacks for these tests to hold together; "" if nothing.
+std::string WhatIsLacking(const std::vector<FieldTest>& tests, std::vector<EventType> types) {
+  // The type of event first: on the wrong one, any field may be missing.
+  for (const bool about_type : {true, false}) {
+    for (const FieldTest& test : tests) {
+      if (about_type != (test.field.On(EventType::kOther) == Field::kEventType)) continue;
+      const std::string only = types.size() == 1 ? std::string(EventTypeName(types[0])) : "";
+      std::erase_if(types, [&](EventType type) { return !AnswersOf(test, type).yes; });
+      if (!types.empty()) continue;
+      if (about_type) {
+        return absl::StrCat("events with `", test.key, ": ", Shorten(test.values[0].written, 50),
+                            "`");
+      }
+      const bool never = test.field.kind == FieldName::Kind::kNever || only.empty();
+      return absl::StrCat("the field `", test.key.substr(0, test.key.find('|')), "`",
+                          never ? "" : " on " + only);
+    }
+  }
+  return "";
+}
+
+}  // namespace
+
+void JudgeReach(Rule& rule) {
+  constexpr size_t kMostReasons = 5;
+  std::vector<EventType> types;
+  for (int i = 0; i < static_cast<int>(EventType::kOther); ++i) {
+    if ((rule.source.types & (1U << i)) != 0) types.push_back(static_cast<EventType>(i));
+  }
+  std::vector<std::string> lacking;
+  for (const Selection& selection : rule.detection.selections) {
+    if (!selection.affirmed && !selection.negated) continue;
+    for (const std::vector<FieldTest>& tests : selection.alternatives) {
+      std::string what = WhatIsLacking(tests, types);
+      if (!what.empty() && lacking.size() < kMostReasons &&
+          std::ranges::find(lacking, what) == lacking.end()) {
+        lacking.push_back(std::move(what));
+      }
+    }
+  }
+  const std::string needs = absl::StrJoin(lacking, ", ") + ", which a host sensor never has";
+  if (std::ranges::none_of(types, [&](EventType type) { return CanMatch(rule.detection, type); })) {
+    rule.Demote(RuleState::kInactive, lacking.empty() ? "no one type of event has all that it tests"
+                                                      : "it needs " + needs);
+  } else if (!lacking.empty()) {
+    rule.Demote(RuleState::kPartial, "some selections need " + needs);
+  }
+}
+
+}  // namespace picket

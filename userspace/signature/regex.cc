@@ -1,0 +1,146 @@
+#include "signature/regex.h"
+
+#include <re2/filtered_re2.h>
+
+#include <algorithm>
+#include <numeric>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
+#include "base/status.h"
+#include "base/text.h"
+
+namespace picket {
+namespace {
+
+constexpr int kShortestAtom = 2;
+constexpr size_t kMostAtoms = 2000;  // Choosing among them takes quadratic time.
+constexpr size_t kMostClauses = 3;
+
+// RE2 spells \u00e9 as \x{00e9}.
+std::string TranslateEscapes(absl::string_view pattern) {
+  std::string result;
+  while (!pattern.empty()) {
+    const absl::string_view digits = absl::ClippedSubstr(pattern, 2, 4);
+    size_t length = pattern[0] == '\\' ? std::min<size_t>(2, pattern.size()) : 1;
+    if (absl::StartsWith(pattern, "\\u") && digits.size() == 4 &&
+        std::ranges::all_of(digits, absl::ascii_isxdigit)) {
+      absl::StrAppend(&result, "\\x{", digits, "}");
+      length = 6;
+    } else {
+      result.append(pattern.data(), length);
+    }
+    pattern.remove_prefix(length);
+  }
+  return result;
+}
+
+absl::Status ExplainRefusal(const RE2& regex) {
+  const std::string& piece = regex.error_arg();
+  const std::string& pattern = regex.pattern();
+  const auto lacks = [](absl::string_view feature) {
+    return absl::UnimplementedError(absl::StrCat("a regex uses ", feature, ", which RE2 lacks"));
+  };
+  if (regex.error_code() == RE2::ErrorBadPerlOp) {
+    for (const absl::string_view opener : {"(?=", "(?!", "(?<=", "(?<!"}) {
+      if (absl::StartsWith(opener, piece) && absl::StrContains(pattern, opener)) {
+        return lacks("lookaround");
+      }
+    }
+    if (piece == "(?>") return lacks("an atomic group");
+  }
+  if (regex.error_code() == RE2::ErrorBadEscape && piece.size() == 2 &&
+      absl::ascii_isdigit(piece[1])) {
+    return lacks("a backreference");
+  }
+  return Invalid("malformed regex: ", Shorten(regex.error(), 200),
+                 "; put a backslash before a character that is meant as it stands");
+}
+
+// RE2 lowers the case of its atoms by Unicode's rules, so only their ASCII parts can be trusted.
+absl::string_view LongestAsciiRun(absl::string_view atom) {
+  absl::string_view longest;
+  for (size_t start = 0, end = 0; end <= atom.size(); ++end) {
+    if (end < atom.size() && absl::ascii_isascii(atom[end])) continue;
+    if (end - start > longest.size()) longest = atom.substr(start, end - start);
+    start = end + 1;
+  }
+  return longest;
+}
+
+// The Kelvin sign and the long s are the only other characters whose lower case is ASCII.
+void AddUnicodeTwins(std::vector<std::string>& clause) {
+  for (const auto& [letter, twin] : {std::pair('k', "\u212A"), std::pair('s', "\u017F")}) {
+    const auto has_letter = [c = letter](const std::string& text) {
+      return absl::StrContains(text, c);
+    };
+    if (std::ranges::any_of(clause, has_letter)) clause.emplace_back(twin);
+  }
+}
+
+}  // namespace
+
+absl::StatusOr<Regex> Regex::Compile(absl::string_view pattern) {
+  const std::string translated = TranslateEscapes(pattern);
+  const RE2::Options options(RE2::Quiet);
+  auto filtered = std::make_shared<re2::FilteredRE2>(kShortestAtom);
+  if (int id = 0; filtered->Add(translated, options, &id) != RE2::NoError) {
+    return ExplainRefusal(RE2(translated, options));
+  }
+  Regex regex;
+  filtered->Compile(&regex.atoms_);
+  regex.filtered_ = std::move(filtered);
+  return regex;
+}
+
+bool Regex::Matches(absl::string_view text) const {
+  return filtered_->GetRE2(0).Match({text.data(), text.size()}, 0, text.size(), RE2::UNANCHORED,
+                                    nullptr, 0);
+}
+
+std::optional<absl::string_view> Regex::Find(absl::string_view text) const {
+  re2::StringPiece match;
+  if (!filtered_->GetRE2(0).Match({text.data(), text.size()}, 0, text.size(), RE2::UNANCHORED,
+                                  &match, 1)) {
+    return std::nullopt;
+  }
+  return View(match);
+}
+
+// RE2 hides its tree of atoms, but answers whether a set of them is enough. Atoms are granted one
+// by one, the shortest first; those that would tip the answer to yes form a clause.
+Regex::Clauses Regex::RequiredTexts() const {
+  if (atoms_.size() > kMostAtoms) return {};
+  const auto enough = [&](const std::vector<int>& atoms) {
+    std::vector<int> passed;
+    filtered_->AllPotentials(atoms, &passed);
+    return !passed.empty();
+  };
+  const auto length = [&](int atom) { return LongestAsciiRun(atoms_[atom]).size(); };
+  std::vector<int> open(atoms_.size());
+  std::iota(open.begin(), open.end(), 0);
+  std::ranges::sort(open, {}, [&](int atom) { return std::pair(length(atom), atom); });
+  const auto usable = std::ranges::lower_bound(open, size_t{kShortestAtom}, {}, length);
+  std::vector<int> settled(open.begin(), usable);
+  open.erase(open.begin(), usable);
+
+  Clauses clauses;
+  while (clauses.size() < kMostClauses && !open.empty() && !enough(settled)) {
+    std::vector<int> granted = settled;
+    std::vector<std::string>& clause = clauses.emplace_back();
+    for (const int atom : std::exchange(open, {})) {
+      granted.push_back(atom);
+      if (enough(granted)) {
+        granted.pop_back();
+        settled.push_back(atom);
+        clause.emplace_back(LongestAsciiRun(atoms_[atom]));
+      } else {
+        open.push_back(atom);
+      }
+    }
+    AddUnicodeTwins(clause);
+  }
+  return clauses;
+}
+
+}  // namespace picket

@@ -1,0 +1,108 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "schema/alert.h"
+#include "signature/detection.h"
+
+namespace picket {
+
+enum class RuleState : uint8_t { kActive, kPartial, kInactive, kError };
+absl::string_view StateName(RuleState state);
+
+// A rule that a correlation or a filter document refers to.
+struct RuleReference {
+  yaml::Node written;  // Its name or id.
+  std::string id;      // Set when the rule set is linked.
+  // Of a correlation, with its aliases resolved for this rule.
+  std::vector<Field> group_by;
+  std::vector<Field> measured;
+};
+
+struct Correlation {
+  enum class Type : uint8_t {
+    kEventCount,
+    kValueCount,
+    kTemporal,
+    kTemporalOrdered,
+    kValueSum,
+    kValueAvg,
+    kValuePercentile,
+  };
+
+  Type type = Type::kEventCount;
+  absl::Duration timespan;
+  std::vector<Bound> bounds;         // All must admit the measure.
+  std::optional<double> percentile;  // Without it, value_percentile measures each value's share.
+  bool generate = false;             // Its rules also alert by themselves.
+  std::string field_error;           // An error, unless its rules are all for other logs.
+
+  bool is_temporal() const { return type == Type::kTemporal || type == Type::kTemporalOrdered; }
+};
+
+// Text, then a field's value if there is one.
+struct MessagePart {
+  std::string text;
+  std::optional<Field> field;
+};
+
+// An entry of `tests`.
+struct RuleTest {
+  enum class Outcome : uint8_t { kMatch, kNoMatch, kSuppressed };
+
+  std::string name;
+  int line = 0;
+  std::vector<Event> events;
+  Outcome expect = Outcome::kMatch;
+  std::string by;  // The filter that must suppress it; empty for any.
+};
+
+// One document of a signature file.
+struct Rule {
+  enum class Kind : uint8_t { kDetection, kCorrelation, kFilter };
+
+  Kind kind = Kind::kDetection;
+  RuleInfo info;  // `id` is never empty: a rule without one gets one from its name or title.
+  std::string file;
+  int line = 0;
+  RuleState state = RuleState::kActive;
+  std::string reason;                 // Why it isn't active. An error starts with file and line.
+  std::vector<std::string> warnings;  // Each starts with file and line.
+
+  LogSource source;
+  Detection detection;
+  std::vector<std::shared_ptr<const Rule>> filters;  // The filter documents that name it.
+  Correlation correlation;
+  std::vector<RuleReference> references;
+
+  bool alerts = true;  // False if it only feeds correlations, or is an `allow` rule.
+  bool acceptable = false;
+  Fold fold;
+  std::vector<MessagePart> message;
+  std::optional<std::vector<Field>> rotate;
+  std::vector<RuleTest> tests;
+
+  bool runs() const { return kind != Kind::kFilter && state <= RuleState::kPartial; }
+  bool allows() const { return info.action == "allow"; }
+  // What people call it.
+  const std::string& Label() const { return info.name.empty() ? info.title : info.name; }
+  // By name, id or title.
+  bool IsCalled(absl::string_view word) const {
+    return word == info.name || word == info.id || word == info.title;
+  }
+  void Warn(int at_line, absl::string_view text) {
+    warnings.push_back(absl::StrCat(file, ":", at_line, ": ", text));
+  }
+  // The worst state stands, with its first reason.
+  void Demote(RuleState worse, absl::string_view why) {
+    if (worse <= state) return;
+    state = worse;
+    reason = std::string(why);
+  }
+};
+
+}  // namespace picket

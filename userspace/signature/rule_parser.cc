@@ -1,0 +1,214 @@
+#include "signature/rule_parser.h"
+
+#include <algorithm>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
+#include "base/text.h"
+
+namespace picket {
+namespace {
+
+constexpr absl::string_view kHostActions[] = {"report", "block", "allow"};
+constexpr absl::string_view kProxyActions[] = {"execute",    "scan",       "redact",
+                                               "blockmodel", "allowmodel", "replacemodel",
+                                               "redirect",   "inject",     "replace"};
+
+// Sigma's keys, ours, and those of Netzilo's that resemble them.
+constexpr absl::string_view kRuleKeys[] = {
+    "title",       "id",          "name",     "related",        "taxonomy",       "status",
+    "description", "license",     "author",   "references",     "date",           "modified",
+    "logsource",   "detection",   "fields",   "falsepositives", "level",          "tags",
+    "scope",       "correlation", "generate", "filter",         "action",         "fold",
+    "response",    "message",     "rotate",   "acceptable",     "building_block", "tests",
+    "replace",     "reason",      "script",   "model",          "models"};
+
+bool IsOneOf(absl::string_view word, absl::Span<const absl::string_view> words) {
+  return std::ranges::find(words, word) != words.end();
+}
+
+// Sigma allows keys of one's own, so a slip of the pen can only be warned of.
+void WarnOfMisspeltKeys(const yaml::Node& document, Rule& rule) {
+  for (const yaml::Node& key : document.keys) {
+    if (IsOneOf(key.text, kRuleKeys)) continue;
+    const std::string mend = DidYouMean(key.text, {std::begin(kRuleKeys), std::end(kRuleKeys)});
+    if (!mend.empty()) rule.Warn(key.line, absl::StrCat("`", key.text, "` is ignored", mend));
+  }
+}
+
+void ReadProse(yaml::Settings& document, absl::string_view key, std::string* target) {
+  for (const yaml::Node& item : document.List(key)) {
+    absl::StrAppend(target, target->empty() ? "" : ", ", absl::StripAsciiWhitespace(item.text));
+  }
+}
+
+void ReadInfo(yaml::Settings& document, RuleInfo& info) {
+  document.Text("title", &info.title);
+  document.Text("id", &info.id);
+  document.Text("name", &info.name);
+  if (info.title.empty()) info.title = info.name;
+  if (info.title.empty()) document.Require("title");
+  absl::StripAsciiWhitespace(&info.title);
+  ReadProse(document, "author", &info.author);
+  ReadProse(document, "description", &info.description);
+  ReadProse(document, "response", &info.response);
+  document.Texts("tags", &info.tags);
+  // Prose with a colon in it reads as a map, which is no reason to refuse a rule.
+  for (const yaml::Node& item : document.List("falsepositives")) {
+    if (item.is_scalar()) info.falsepositives.push_back(item.text);
+    for (size_t i = 0; i < item.keys.size(); ++i) {
+      info.falsepositives.push_back(item.keys[i].text + ": " + item.items[i].text);
+    }
+  }
+  if (const yaml::Node* name = document.Get("level")) {
+    const absl::StatusOr<Level> level = ParseLevel(name->text);
+    if (level.ok()) info.level = *level;
+    if (!level.ok()) document.Check(name->Error(level.status().message()));
+  }
+}
+
+void ReadAction(yaml::Settings& document, Rule& rule) {
+  const yaml::Node* action = document.Get("action");
+  if (action == nullptr) {
+    if (rule.source.agents_only && rule.info.level >= Level::kHigh) rule.info.action = "block";
+    return;
+  }
+  rule.info.action = absl::AsciiStrToLower(action->text);
+  if (IsOneOf(rule.info.action, kProxyActions)) {
+    rule.Demote(RuleState::kInactive,
+                absl::StrCat("`action: ", rule.info.action, "` needs Netzilo's proxy"));
+  } else if (!IsOneOf(rule.info.action, kHostActions)) {
+    document.Check(action->Error("unknown action `", Shorten(action->text, 100),
+                                 "`; use report, block or allow"));
+  }
+  if (rule.allows()) rule.alerts = false;
+}
+
+// Braces around anything but a name are plain text.
+absl::StatusOr<std::vector<MessagePart>> ParseMessage(absl::string_view text) {
+  const auto in_name = [](char c) { return absl::ascii_isalnum(c) || c == '_' || c == '.'; };
+  std::vector<MessagePart> parts(1);
+  while (!text.empty()) {
+    const size_t end =
+        text[0] == '{' ? std::find_if_not(text.begin() + 1, text.end(), in_name) - text.begin() : 0;
+    if (end > 1 && text.substr(end, 1) == "}") {
+      ASSIGN_OR_RETURN(parts.back().field, ParsePlainField(text.substr(1, end - 1)));
+      parts.emplace_back();
+      text.remove_prefix(end + 1);
+    } else {
+      parts.back().text += text[0] == '\n' ? ' ' : text[0];
+      text.remove_prefix(1);
+    }
+  }
+  return parts;
+}
+
+void ReadReporting(yaml::Settings& document, Rule& rule) {
+  Override change;
+  ReadFold(document, &change);
+  ApplyFold(change, &rule.fold);
+  if (const yaml::Node* text = document.Get("message")) {
+    auto message = ParseMessage(absl::StripAsciiWhitespace(text->text));
+    if (!text->is_scalar()) message = Invalid("`message` takes one text; put it in quotes");
+    if (message.ok()) rule.message = *std::move(message);
+    if (!message.ok()) document.Check(text->Error(message.status().message()));
+  }
+  if (document.Get("rotate") != nullptr) rule.rotate = ReadFields(document, "rotate");
+  document.Flag("acceptable", &rule.acceptable);
+  bool building_block = false;
+  document.Flag("building_block", &building_block);
+  if (building_block) rule.alerts = false;
+}
+
+absl::Status ReadDetection(const yaml::Node& map, const Tuning& tuning, Rule& rule) {
+  absl::StatusOr<Detection> detection =
+      ParseDetection(map, {.tuning = tuning,
+                           .foreign = rule.state == RuleState::kInactive,
+                           .filter_document = rule.kind == Rule::Kind::kFilter,
+                           .allows = rule.allows()});
+  if (absl::IsUnimplemented(detection.status())) {
+    rule.Demote(RuleState::kInactive, detection.status().message());
+    return absl::OkStatus();
+  }
+  ASSIGN_OR_RETURN(rule.detection, std::move(detection));
+  if (rule.state != RuleState::kActive) return absl::OkStatus();
+  if (rule.kind == Rule::Kind::kDetection) JudgeReach(rule);
+  if (rule.state != RuleState::kInactive) WarnOfWeakSelections(rule);
+  return absl::OkStatus();
+}
+
+absl::Status ReadFilter(const yaml::Node& map, const Tuning& tuning, Rule& rule) {
+  yaml::Settings settings(map);
+  settings.Require("rules");
+  const yaml::Node* rules = settings.Get("rules");
+  if (rules != nullptr && rules->text != "any") {
+    for (const yaml::Node& name : settings.List("rules")) rule.references.push_back({name});
+  }
+  RETURN_IF_ERROR(settings.status());
+  return ReadDetection(map, tuning, rule);
+}
+
+absl::Status ReadLogSource(yaml::Settings& document, Rule& rule) {
+  const yaml::Node* map = document.Get("logsource");
+  if (map == nullptr) {
+    if (rule.kind == Rule::Kind::kDetection) document.Require("logsource");
+    return document.status();
+  }
+  ASSIGN_OR_RETURN(rule.source, ParseLogSource(*map));
+  // A filter that gives only the product is for whatever rules it names.
+  const bool broad = rule.kind == Rule::Kind::kFilter && map->Find("category") == nullptr;
+  if (rule.source.types == 0 && !broad) rule.Demote(RuleState::kInactive, rule.source.missing);
+  return absl::OkStatus();
+}
+
+absl::Status ReadRule(const yaml::Node& node, const Tuning& tuning, Rule& rule) {
+  yaml::Settings document(node);
+  const yaml::Node* detection = document.Get("detection");
+  const yaml::Node* correlation = document.Get("correlation");
+  const yaml::Node* filter = detection == nullptr ? document.Get("filter") : nullptr;
+  if (filter != nullptr) rule.kind = Rule::Kind::kFilter;
+  if (correlation != nullptr) rule.kind = Rule::Kind::kCorrelation;
+  ReadInfo(document, rule.info);
+  if (correlation == nullptr) RETURN_IF_ERROR(ReadLogSource(document, rule));
+  ReadAction(document, rule);
+  ReadReporting(document, rule);
+  ReadTests(document, rule);
+  document.Flag("generate", &rule.correlation.generate);
+  RETURN_IF_ERROR(document.status());
+
+  if (correlation != nullptr && detection != nullptr) {
+    return correlation->Error("`detection` and `correlation` need a document each; add `---`");
+  }
+  if (correlation != nullptr) return ParseCorrelation(*correlation, rule);
+  if (filter != nullptr) return ReadFilter(*filter, tuning, rule);
+  if (detection != nullptr) return ReadDetection(*detection, tuning, rule);
+  // Netzilo's scripted rules need none.
+  if (rule.state == RuleState::kInactive) return absl::OkStatus();
+  return node.Error("`detection` is missing; add it, with selections and a `condition`");
+}
+
+}  // namespace
+
+absl::string_view StateName(RuleState state) {
+  constexpr absl::string_view kNames[] = {"active", "partial", "inactive", "error"};
+  return kNames[static_cast<int>(state)];
+}
+
+bool LooksLikeRule(const yaml::Node& document) {
+  if (document.is_list()) return std::ranges::any_of(document.items, LooksLikeRule);
+  return std::ranges::any_of(document.keys, [](const yaml::Node& key) {
+    return IsOneOf(key.text, {"title", "logsource", "detection", "correlation", "filter"});
+  });
+}
+
+Rule ParseRule(const yaml::Node& document, const Tuning& tuning) {
+  Rule rule{.file = *document.file, .line = document.line};
+  const absl::Status status =
+      document.is_map() ? ReadRule(document, tuning, rule)
+                        : document.Error("rules can't be in a list; put `---` between them");
+  if (!status.ok()) rule.Demote(RuleState::kError, status.message());
+  WarnOfMisspeltKeys(document, rule);
+  return rule;
+}
+
+}  // namespace picket

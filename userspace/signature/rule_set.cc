@@ -1,0 +1,102 @@
+#include "signature/rule_set.h"
+
+#include <algorithm>
+
+#include "base/hash.h"
+#include "base/text.h"
+#include "signature/linker.h"
+#include "signature/rule_files.h"
+#include "signature/rule_parser.h"
+
+namespace picket {
+namespace {
+
+std::shared_ptr<Rule> BrokenFile(const std::string& file, const absl::Status& status) {
+  auto rule = std::make_shared<Rule>(Rule{.file = file});
+  rule->Demote(RuleState::kError, status.message());
+  return rule;
+}
+
+RuleSet Assemble(RuleFiles files, const Tuning& tuning) {
+  RuleSet set{.accept = tuning.accept, .rate_limit = tuning.rate_limit};
+  std::vector<std::shared_ptr<Rule>> rules;
+  rules.reserve(files.failures.size());
+  for (const auto& [file, status] : files.failures) rules.push_back(BrokenFile(file, status));
+  std::string digests;
+  for (const RuleSource& source : files.sources) {
+    digests += Sha256Hex(source.text);
+    const auto documents = yaml::Parse(source.text, source.name);
+    if (!documents.ok()) {
+      rules.push_back(BrokenFile(source.name, documents.status()));
+      continue;
+    }
+    for (const yaml::Node& document : *documents) {
+      if (LooksLikeRule(document)) {
+        rules.push_back(std::make_shared<Rule>(ParseRule(document, tuning)));
+      } else {
+        set.skipped.push_back(absl::StrCat(source.name, ":", document.line));
+      }
+    }
+  }
+  for (const auto& [file, status] : LinkRules(rules, tuning)) {
+    rules.push_back(BrokenFile(file, status));
+  }
+  set.rules.assign(rules.begin(), rules.end());
+  set.sources = std::move(files.sources);
+  set.hash = Sha256Hex(digests);
+  return set;
+}
+
+}  // namespace
+
+absl::Status RuleSet::CheckRunnable() const {
+  const size_t errors = Count(RuleState::kError);
+  for (const std::shared_ptr<const Rule>& rule : rules) {
+    if (rule->state != RuleState::kError) continue;
+    if (errors == 1) return Invalid(rule->reason);
+    return Invalid(rule->reason, " (`picket lint` lists all ", errors, " errors)");
+  }
+  if (std::ranges::any_of(rules, &Rule::runs)) return absl::OkStatus();
+  if (rules.empty()) {
+    return Invalid(
+        "no active rule: no signature was found; name a .yml file, a folder that has "
+        "some, or `builtin`");
+  }
+  const Rule& first = *rules[0];
+  return Invalid("no active rule: ", first.file, ":", first.line, ": ",
+                 first.reason.empty() ? "a filter needs rules to act on" : first.reason,
+                 "; add rules for a host's events, such as `builtin`");
+}
+
+size_t RuleSet::Count(RuleState state) const {
+  return std::ranges::count(rules, state, &Rule::state);
+}
+
+std::string RuleSet::Totals() const {
+  const size_t errors = Count(RuleState::kError);
+  return absl::StrCat(
+      rules.size(), rules.size() == 1 ? " rule: " : " rules: ", Count(RuleState::kActive),
+      " active, ", Count(RuleState::kPartial), " partial, ", Count(RuleState::kInactive),
+      " inactive, ", errors, errors == 1 ? " error" : " errors");
+}
+
+absl::StatusOr<std::shared_ptr<const Rule>> RuleSet::Find(absl::string_view word) const {
+  std::vector<absl::string_view> labels;
+  for (const std::shared_ptr<const Rule>& rule : rules) {
+    if (!word.empty() && rule->IsCalled(word)) return rule;
+    labels.emplace_back(rule->Label());
+  }
+  const std::string mend = DidYouMean(word, labels);
+  return Invalid("no rule is called `", Shorten(word, 100), "`",
+                 mend.empty() ? "; `picket rules` lists them" : mend);
+}
+
+RuleSet LoadRules(const std::vector<std::string>& paths, const Tuning& tuning) {
+  return Assemble(ReadRuleFiles(paths, tuning.limits.file_bytes), tuning);
+}
+
+RuleSet ParseRules(std::vector<RuleSource> sources, const Tuning& tuning) {
+  return Assemble({.sources = std::move(sources)}, tuning);
+}
+
+}  // namespace picket

@@ -1,0 +1,82 @@
+#include <bit>
+
+#include "base/text.h"
+#include "signature/rule_parser.h"
+
+namespace picket {
+namespace {
+
+EventType DefaultType(const LogSource& source) {
+  const unsigned types = source.types & kOnAll;
+  return types == 0 ? EventType::kExecuteProcess : static_cast<EventType>(std::countr_zero(types));
+}
+
+absl::StatusOr<Event> ParseTestEvent(const yaml::Node& map, EventType default_type) {
+  if (!map.is_map()) return map.Error("an event is `field: value` pairs");
+  Event event;
+  event.Set(Field::kEventType, EventTypeName(default_type));
+  for (size_t i = 0; i < map.keys.size(); ++i) {
+    const absl::StatusOr<Field> field = ParsePlainField(map.keys[i].text);
+    if (!field.ok()) return map.keys[i].Error(field.status().message());
+    const yaml::Node& value = map.items[i];
+    if (value.is_null()) continue;
+    if (value.is_scalar()) {
+      event.Set(*field, ToUtf8(value.text));
+      continue;
+    }
+    event.SetEmptyList(*field);
+    for (const yaml::Node& item : value.items) {
+      if (value.is_map() || !item.is_scalar() || *field == Field::kEventType) {
+        return item.Error("`", map.keys[i].text, "` takes plain text; put it in quotes");
+      }
+      event.Append(*field, ToUtf8(item.text));
+    }
+  }
+  if (event.Has(Field::kTime) && !event.Time()) {
+    return map.Error("`time` must be RFC 3339, such as 2027-01-31T12:00:00Z");
+  }
+  return event;
+}
+
+absl::StatusOr<RuleTest> ParseRuleTest(const yaml::Node& map, EventType default_type) {
+  RuleTest test{.line = map.line};
+  yaml::Settings settings(map);
+  std::string expect;
+  settings.Text("name", &test.name);
+  settings.Text("expect", &expect);
+  settings.Text("by", &test.by);
+  for (const absl::string_view key : {"event", "events"}) {
+    for (const yaml::Node& event : settings.List(key)) {
+      ASSIGN_OR_RETURN(test.events.emplace_back(), ParseTestEvent(event, default_type));
+    }
+  }
+  RETURN_IF_ERROR(settings.Finish());
+  if (test.events.empty()) return map.Error("a test needs an `event`, or a list of `events`");
+  if (expect == "no_match") {
+    test.expect = RuleTest::Outcome::kNoMatch;
+  } else if (expect == "suppressed") {
+    test.expect = RuleTest::Outcome::kSuppressed;
+  } else if (expect != "match") {
+    return map.Error("`expect` takes match, no_match or suppressed");
+  }
+  if (!test.by.empty() && test.expect != RuleTest::Outcome::kSuppressed) {
+    return map.Error("`by` goes with `expect: suppressed`");
+  }
+  return test;
+}
+
+}  // namespace
+
+void ReadTests(yaml::Settings& document, Rule& rule) {
+  for (const yaml::Node& entry : document.List("tests")) {
+    absl::StatusOr<RuleTest> test = ParseRuleTest(entry, DefaultType(rule.source));
+    if (!test.ok()) return document.Check(test.status());
+    if (rule.kind == Rule::Kind::kFilter) {
+      return document.Check(
+          entry.Error("a filter document takes no `tests`; try `picket explain`"));
+    }
+    rule.tests.push_back(*std::move(test));
+  }
+}
+
+}  // namespace picket

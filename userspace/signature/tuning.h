@@ -1,0 +1,66 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "absl/time/time.h"
+#include "base/settings.h"
+#include "base/units.h"
+#include "schema/alert.h"
+
+namespace picket {
+
+struct RuleLimits {
+  uint64_t file_bytes = 16 * kMiB;
+  uint64_t condition_depth = 64;
+};
+
+// Matches that agree in `fields` are one finding. A zero window means no folding.
+struct Fold {
+  std::vector<Field> fields;
+  absl::Duration window;
+};
+
+// A change to one rule. What is not set stays as the rule has it.
+struct Override {
+  yaml::Node rule;  // Its name or id.
+  std::optional<Level> level;
+  bool enabled = true;
+  std::optional<std::vector<Field>> fold_fields;
+  std::optional<absl::Duration> fold_window;
+};
+
+// A known exposure: this agent may give these secrets to its tools, or to one of them.
+struct Acceptance {
+  std::string agent;
+  std::string program;  // Empty for any.
+  std::vector<std::string> secrets;
+  absl::Time until = absl::InfiniteFuture();
+};
+
+// Alerts that one rule may give in a window. The rest become one later alert with a count.
+struct RateLimit {
+  uint64_t alerts = 1000;
+  absl::Duration window = absl::Minutes(1);
+};
+
+// All that the configuration says about rules.
+struct Tuning {
+  RuleLimits limits;
+  std::vector<Override> overrides;
+  std::vector<Acceptance> accept;
+  std::map<std::string, std::vector<std::string>> placeholders;
+  RateLimit rate_limit;
+};
+
+// Reads `overrides`, `accept`, `placeholders` and `rate_limit`. Mistakes are kept in `config`.
+Tuning ReadTuning(yaml::Settings& config);
+
+// Reads the key `fold`, which a rule and an override write alike.
+void ReadFold(yaml::Settings& owner, Override* change);
+void ApplyFold(const Override& change, Fold* fold);
+
+}  // namespace picket

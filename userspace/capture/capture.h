@@ -27,6 +27,8 @@ struct CaptureLimits {
   uint64_t argv_bytes = 1 * kMiB;
   uint64_t environment_bytes = 256 * kKiB;
   uint64_t path_bytes = kMaxPath;
+
+  bool operator==(const CaptureLimits&) const = default;
 };
 
 struct CaptureOptions {

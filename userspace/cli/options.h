@@ -10,6 +10,7 @@ namespace picket {
 
 // The command line, as typed. What is empty was not given.
 struct Options {
+  std::string name;  // Of the command, such as "run".
   std::string config_file;
   std::vector<std::string> rules;
   std::string format;

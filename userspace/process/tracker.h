@@ -9,23 +9,12 @@
 
 #include "capture/capture.h"
 #include "process/event_builder.h"
+#include "process/knowledge.h"
 #include "process/procfs.h"
 #include "process/stall_guard.h"
 #include "process/tree.h"
 
 namespace picket {
-
-// The data that says what agents and secrets are.
-struct Knowledge {
-  std::shared_ptr<const Catalogue> catalogue;
-  std::shared_ptr<const Profiles> profiles;
-  std::vector<Advisory> advisories;
-};
-
-struct TrackerLimits {
-  uint64_t script_bytes = 1 * kMiB;
-  uint64_t ancestors = 32;
-};
 
 struct TrackerOptions {
   Knowledge knowledge;

@@ -1,0 +1,192 @@
+#include "cli/command_line.h"
+
+#include <CLI/CLI.hpp>
+#include <algorithm>
+
+#include "absl/strings/str_cat.h"
+#include "base/text.h"
+#include "base/units.h"
+
+namespace picket {
+namespace {
+
+class Parser {
+ public:
+  explicit Parser(CommandLine* result) : result_(*result), options_(result->options) {
+    app_.set_version_flag("--version", "picket " PICKET_VERSION);
+    app_.require_subcommand(0, 1);
+    app_.footer("`picket COMMAND --help` gives a command's options.");
+
+    CLI::App& run = Add("run", "Watch processes, and write alerts", RunCommand);
+    AddScope(run);
+    AddFeed(run);
+    run.add_flag("--no-kernel-filter", options_.no_kernel_filter,
+                 "Deliver every open, also those that no rule can match");
+
+    CLI::App& replay = Add("replay", "Match recorded events", ReplayCommand);
+    replay.add_option("EVENTS", options_.operands, "A file of JSON lines, or - for standard input")
+        ->required()
+        ->expected(1);
+    AddFeed(replay);
+
+    CLI::App& fingerprint =
+        Add("fingerprint", "Give the fingerprint of a secret read from standard input",
+            FingerprintCommand);
+    AddStateDir(fingerprint);
+    AddFormat(fingerprint, {"text", "json"});
+
+    CLI::App& spool =
+        Add("spool", "See and mend the records that wait for network outputs", SpoolCommand);
+    spool.add_option(
+        "ACTION", options_.operands,
+        "list | show [OUTPUT] | resend [OUTPUT] | discard OUTPUT | move OUTPUT NEW | purge OUTPUT");
+    AddStateDir(spool);
+    AddFormat(spool, {"text", "json"});
+  }
+
+  void Parse(std::vector<std::string> words) {
+    // What follows `--` is the watched command's, whatever it looks like.
+    const auto dashes = std::ranges::find(words, "--");
+    if (dashes != words.end() && std::ranges::count(takes_command_, words.front()) > 0) {
+      options_.command.assign(dashes + 1, words.end());
+      if (options_.command.empty()) return Refuse("no command follows `--`");
+      words.erase(dashes, words.end());
+    }
+    std::ranges::reverse(words);
+    try {
+      app_.parse(words);
+      if (result_.command == nullptr) app_.exit(CLI::CallForHelp(), std::cerr);
+      if (result_.command == nullptr) result_.exit_status = kExitUsage;
+    } catch (const CLI::Success& done) {
+      app_.exit(done);
+    } catch (const CLI::ExtrasError&) {
+      Refuse(Unexpected());
+    } catch (const CLI::ParseError& error) {
+      Refuse(error.what());
+    }
+  }
+
+ private:
+  CLI::App& Add(const std::string& name, const std::string& purpose, Command* command) {
+    CLI::App& app = *app_.add_subcommand(name, purpose);
+    app.add_option("--config", options_.config_file, "Configuration file (YAML); flags win over it")
+        ->type_name("FILE");
+    app.callback([this, name, command] {
+      options_.name = name;
+      result_.command = command;
+    });
+    return app;
+  }
+
+  static CLI::Option* AddRepeated(CLI::App& app, const std::string& flag,
+                                  std::vector<std::string>& values, const std::string& meaning) {
+    return app.add_option(flag, values, meaning)->allow_extra_args(false);
+  }
+
+  static void AddDuration(CLI::App& app, const std::string& flag,
+                          std::optional<absl::Duration>& target, const std::string& meaning) {
+    const auto parse = [flag, &target](const std::string& text) {
+      const absl::StatusOr<absl::Duration> duration = ParseDuration(text);
+      if (!duration.ok())
+        throw CLI::ValidationError(flag, std::string(duration.status().message()));
+      target = *duration;
+    };
+    app.add_option_function<std::string>(flag, parse, meaning)->type_name("DURATION");
+  }
+
+  void AddFormat(CLI::App& app, const std::vector<std::string>& formats) {
+    app.add_option("--format", options_.format, "Format of the output")
+        ->check(CLI::IsMember(formats))
+        ->type_name("FORMAT");
+  }
+
+  void AddRules(CLI::App& app) {
+    AddRepeated(app, "--rules", options_.rules,
+                "A rule file or folder, repeatable; replaces the shipped pack, which is `builtin`")
+        ->type_name("PATH");
+  }
+
+  void AddStateDir(CLI::App& app) {
+    app.add_option("--state-dir", options_.state_dir, "Folder of the spool and the fingerprint key")
+        ->type_name("DIR");
+  }
+
+  void AddHooks(CLI::App& app) {
+    app.add_option("--hooks", options_.hooks, "auto, tracepoint or fexit")->type_name("PATH");
+  }
+
+  void AddScope(CLI::App& app) {
+    takes_command_.push_back(app.get_name());
+    app.add_option("--pid", options_.pid, "Watch this process and its descendants")
+        ->check(CLI::Range(1, int{kPidLimit}).description(""))
+        ->type_name("N");
+    app.add_option("--cgroup", options_.cgroup, "Watch this cgroup (v2) and those below it")
+        ->type_name("PATH");
+    app.add_flag("--host", options_.host, "Watch every process");
+    app.add_option("--agent", options_.agent, "The root of the scope is an agent of this name")
+        ->type_name("NAME");
+    AddHooks(app);
+    app.footer(
+        "Say what to watch: -- COMMAND..., --pid, --cgroup, --host, or `scope` in the "
+        "configuration.");
+  }
+
+  void AddFeed(CLI::App& app) {
+    AddRules(app);
+    AddRepeated(app, "--output", options_.outputs,
+                "Repeatable: - (default), a path, or a URL: syslog+tcp, syslog+tls, "
+                "opensearch+http(s), splunk+http(s), http(s)")
+        ->type_name("DEST");
+    AddFormat(app, {"json", "ecs", "ocsf", "text"});
+    app.add_option("--record", options_.record_file, "Also write every event, redacted, for replay")
+        ->type_name("FILE");
+    AddStateDir(app);
+    AddDuration(app, "--drain-timeout", options_.drain_timeout,
+                "How long to keep delivering before exit (10s)");
+    app.add_flag("--no-fold", options_.no_fold, "One alert per match: no folding, no rate limit");
+    app.add_flag("--show-suppressed", options_.show_suppressed,
+                 "Also write matches that a filter silenced");
+  }
+
+  CLI::App& Chosen() {
+    return app_.get_subcommands().empty() ? app_ : *app_.get_subcommands().front();
+  }
+
+  // Names only the first stray word: the rest may be a command with secrets in it.
+  std::string Unexpected() {
+    const std::vector<std::string> stray = app_.remaining(true);
+    const std::string word = stray.empty() ? "" : stray.front().substr(0, stray.front().find('='));
+    std::vector<std::string> known;
+    for (const CLI::Option* option : Chosen().get_options()) known.push_back(option->get_name());
+    for (const CLI::App* command : Chosen().get_subcommands({}))
+      known.push_back(command->get_name());
+    std::string mend = DidYouMean(word, {known.begin(), known.end()});
+    if (mend.empty() && !word.starts_with('-') &&
+        std::ranges::count(takes_command_, Chosen().get_name()) > 0) {
+      mend = "; put `--` before the command to watch";
+    }
+    return absl::StrCat("unexpected `", word, "`", mend);
+  }
+
+  void Refuse(absl::string_view cause) {
+    const std::string command = &Chosen() == &app_ ? "" : Chosen().get_name() + " ";
+    Log(absl::StrCat(cause, " (see `picket ", command, "--help`)"));
+    result_.command = nullptr;
+    result_.exit_status = kExitUsage;
+  }
+
+  CommandLine& result_;
+  Options& options_;
+  CLI::App app_{"picket: an eBPF detection sensor for servers that run AI agents", "picket"};
+  std::vector<std::string> takes_command_;
+};
+
+}  // namespace
+
+CommandLine ParseCommandLine(int argc, char** argv) {
+  CommandLine result;
+  Parser(&result).Parse({argv + 1, argv + argc});
+  return result;
+}
+
+}  // namespace picket

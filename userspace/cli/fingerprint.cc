@@ -1,0 +1,58 @@
+#include <termios.h>
+#include <unistd.h>
+
+#include <iostream>
+
+#include "absl/strings/strip.h"
+#include "base/json_writer.h"
+#include "base/status.h"
+#include "cli/commands.h"
+#include "cli/privileges.h"
+#include "cli/state_folder.h"
+#include "secrets/catalogue.h"
+
+namespace picket {
+namespace {
+
+constexpr size_t kMaxValueBytes = 1 * kMiB;
+
+// A terminal gives one line, and doesn't show it.
+absl::StatusOr<std::string> ReadValue() {
+  termios shown;
+  if (tcgetattr(STDIN_FILENO, &shown) != 0) return ReadUpTo(STDIN_FILENO, kMaxValueBytes + 1);
+  termios hidden = shown;
+  hidden.c_lflag = (hidden.c_lflag & ~ECHO) | ECHONL;
+  tcsetattr(STDIN_FILENO, TCSANOW, &hidden);
+  std::cerr << "Value (not shown): ";
+  std::string line;
+  std::getline(std::cin, line);
+  tcsetattr(STDIN_FILENO, TCSANOW, &shown);
+  return line;
+}
+
+}  // namespace
+
+absl::StatusOr<int> FingerprintCommand(const Options& options, const Config& config) {
+  ProtectMemory();
+  ASSIGN_OR_RETURN(const FingerprintKey key, LoadFingerprintKey(config));
+  ASSIGN_OR_RETURN(const std::string typed, ReadValue());
+  if (typed.size() > kMaxValueBytes)
+    return Invalid("standard input is over 1 MiB; give only the secret's value");
+  const std::string secret = SecretPart(absl::StripPrefix(typed, "\xEF\xBB\xBF"));
+  if (secret.empty()) return Invalid("standard input is empty; pipe the secret's value in");
+  std::string line = key.Fingerprint(secret);
+  if (options.format == "json") {
+    const std::string fingerprint = std::exchange(line, "");
+    JsonWriter(&line)
+        .BeginObject()
+        .Key("fingerprint")
+        .String(fingerprint)
+        .Key("key_id")
+        .String(key.id())
+        .EndObject();
+  }
+  std::cout << line << '\n';
+  return kExitOk;
+}
+
+}  // namespace picket

@@ -1,0 +1,42 @@
+#include "cli/reloader.h"
+
+#include "base/status.h"
+
+namespace picket {
+
+absl::StatusOr<RuleSet> LoadRunnableRules(const Config& config) {
+  RuleSet rules = LoadRules(config.rules, config.tuning);
+  RETURN_IF_ERROR(rules.CheckRunnable());
+  return rules;
+}
+
+Reloader::~Reloader() {
+  if (thread_.joinable()) thread_.join();
+}
+
+void Reloader::Request() {
+  again_ = busy();
+  if (again_) return;
+  const auto promise = std::make_shared<std::promise<absl::StatusOr<Reloaded>>>();
+  result_ = promise->get_future();
+  thread_ = StartThread("reload", [this, promise] { promise->set_value(Load()); });
+}
+
+std::optional<absl::StatusOr<Reloaded>> Reloader::Take() {
+  if (!busy() || result_.wait_for(std::chrono::seconds(0)) != std::future_status::ready)
+    return std::nullopt;
+  thread_.join();
+  absl::StatusOr<Reloaded> outcome = result_.get();
+  if (again_) Request();
+  return outcome;
+}
+
+absl::StatusOr<Reloaded> Reloader::Load() {
+  Reloaded loaded;
+  ASSIGN_OR_RETURN(loaded.config, LoadConfig(options_));
+  ASSIGN_OR_RETURN(loaded.rules, LoadRunnableRules(loaded.config));
+  ASSIGN_OR_RETURN(loaded.engine, feed_.Compile(loaded.rules));
+  return loaded;
+}
+
+}  // namespace picket

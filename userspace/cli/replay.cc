@@ -1,0 +1,84 @@
+#include <csignal>
+#include <filesystem>
+
+#include "absl/strings/str_cat.h"
+#include "base/status.h"
+#include "base/text.h"
+#include "cli/commands.h"
+#include "cli/feed.h"
+#include "cli/privileges.h"
+#include "cli/reloader.h"
+#include "process/invocation.h"
+#include "schema/event_reader.h"
+#include "secrets/redactor.h"
+
+namespace picket {
+namespace {
+
+constexpr uint64_t kEventsPerFlush = 4096;
+
+volatile std::sig_atomic_t stop_signal = 0;
+
+// Without SA_RESTART, so that a wait for the next line ends too.
+void StopOnSignals() {
+  struct sigaction action{};
+  action.sa_handler = [](int signal) { stop_signal = signal; };
+  action.sa_flags = static_cast<int>(SA_RESETHAND);
+  for (const int signal : {SIGINT, SIGTERM}) sigaction(signal, &action, nullptr);
+  std::signal(SIGPIPE, SIG_IGN);
+}
+
+absl::StatusOr<std::unique_ptr<Recorder>> OpenRecorder(const Options& options) {
+  if (options.record_file.empty()) return nullptr;
+  if (std::error_code ignored;
+      std::filesystem::equivalent(options.record_file, options.operands.front(), ignored)) {
+    return Invalid("--record would overwrite the events that are being read; give it another path");
+  }
+  return Recorder::Open(options.record_file);
+}
+
+// Gives how many lines were unreadable.
+int64_t Replay(EventReader& reader, Feed& feed) {
+  int64_t unreadable = 0;
+  Event event;
+  while (stop_signal == 0) {
+    const absl::StatusOr<bool> more = reader.Next(&event);
+    if (!more.ok()) {
+      Log(more.status().message());
+      ++unreadable;
+      continue;
+    }
+    if (!*more) break;
+    DeriveProgram(&event);
+    feed.Process(event);
+    if (reader.line_number() % kEventsPerFlush == 0) feed.Flush();
+  }
+  return unreadable;
+}
+
+}  // namespace
+
+absl::StatusOr<int> ReplayCommand(const Options& options, const Config& config) {
+  ProtectMemory();
+  ASSIGN_OR_RETURN(const RuleSet rules, LoadRunnableRules(config));
+  ASSIGN_OR_RETURN(const auto reader,
+                   EventReader::Open(options.operands.front(), config.event_line_bytes));
+  ASSIGN_OR_RETURN(auto recorder, OpenRecorder(options));
+  const Redactor redactor(config.knowledge.catalogue);
+  Config unscoped = config;
+  unscoped.scope = {};
+  ASSIGN_OR_RETURN(const auto feed,
+                   Feed::Open(options, unscoped, rules, redactor, std::move(recorder)));
+  StopOnSignals();
+  const int64_t unreadable = Replay(*reader, *feed);
+  feed->Finish();
+  if (const int64_t evictions = feed->engine().Stats().evictions) {
+    feed->Report({.kind = "loss", .counters = {{"evictions", evictions}}}, Level::kHigh,
+                 absl::StrCat("something may have been missed: evictions ", evictions));
+  }
+  const int64_t undelivered = feed->Close();
+  if (stop_signal != 0) return 128 + stop_signal;
+  return unreadable + undelivered > 0 ? kExitCheckFailed : kExitOk;
+}
+
+}  // namespace picket

@@ -1,0 +1,131 @@
+#include <algorithm>
+
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
+#include "absl/time/clock.h"
+#include "base/status.h"
+#include "base/text.h"
+#include "cli/commands.h"
+#include "cli/feed.h"
+#include "cli/reloader.h"
+#include "cli/sensor.h"
+#include "cli/vitals.h"
+
+namespace picket {
+namespace {
+
+constexpr absl::Duration kTick = absl::Milliseconds(250);
+constexpr absl::Duration kReloadPoll = absl::Milliseconds(5);
+// Events reach the engine a little after they happen, and must still find their windows open.
+constexpr absl::Duration kEventLag = absl::Seconds(2);
+
+// The keys that changed, and that a reload can't apply.
+std::vector<absl::string_view> AwaitingRestart(const Config& running, const Config& wanted) {
+  std::vector<absl::string_view> keys;
+  if (running.scope != wanted.scope) keys.emplace_back("scope");
+  if (running.agent != wanted.agent) keys.emplace_back("agent");
+  if (running.hooks != wanted.hooks) keys.emplace_back("hooks");
+  if (running.capture_limits != wanted.capture_limits ||
+      running.tracker_limits != wanted.tracker_limits) {
+    keys.emplace_back("limits");
+  }
+  if (running.state_dir != wanted.state_dir) keys.emplace_back("state_dir");
+  if (running.fingerprint_key_file != wanted.fingerprint_key_file)
+    keys.emplace_back("fingerprint_key_file");
+  return keys;
+}
+
+class LiveRun {
+ public:
+  LiveRun(const Options& options, const Config& config, Sensor& sensor, Feed& feed)
+      : options_(options),
+        config_(config),
+        sensor_(sensor),
+        feed_(feed),
+        vitals_(sensor, feed),
+        reloader_(options, feed) {}
+
+  absl::Status Begin(const RuleSet& rules) {
+    SensorOptions watch{
+        .interest = feed_.engine().interest(),
+        .kernel_filter = !options_.no_kernel_filter,
+        .unfilter_agents = !options_.record_file.empty(),
+        .on_event = [this](const Event& event, const Process&) { feed_.Process(event); }};
+    if (!config_.agent.empty()) watch.root_agent = RootAgent{config_.agent};
+    RETURN_IF_ERROR(sensor_.Begin(std::move(watch)));
+    vitals_.Configure(rules, config_.heartbeat);
+    vitals_.ReportStart();
+    Log(absl::StrCat("watching with ", HookPathName(sensor_.capture().hook_path()), " hooks; ",
+                     rules.Totals()));
+    return absl::OkStatus();
+  }
+
+  void WatchToTheEnd() {
+    for (Sensor::Wake wake = Sensor::Wake::kGoOn; wake != Sensor::Wake::kEnd;) {
+      wake = sensor_.Watch(reloader_.busy() ? kReloadPoll : kTick);
+      if (wake == Sensor::Wake::kHangup) {
+        feed_.outputs().Reopen();
+        reloader_.Request();
+      }
+      if (auto outcome = reloader_.Take()) FinishReload(*std::move(outcome));
+      feed_.Flush();
+      if (std::chrono::steady_clock::now() >= next_tick_) Tick();
+    }
+    feed_.Finish();
+    vitals_.ReportStop();
+  }
+
+ private:
+  void Tick() {
+    next_tick_ = After(kTick);
+    if (sensor_.caught_up()) feed_.engine().AdvanceTo(absl::Now() - kEventLag);
+    vitals_.ReportWhatIsDue();
+  }
+
+  void FinishReload(absl::StatusOr<Reloaded> loaded) {
+    const absl::Status applied =
+        loaded.ok() ? feed_.Replace(std::move(loaded->engine), loaded->config) : loaded.status();
+    if (!applied.ok()) {
+      vitals_.Report(
+          "reload_failed", Level::kHigh,
+          absl::StrCat("the last good rules and configuration stay: ", applied.message()));
+      return;
+    }
+    sensor_.Reconfigure(loaded->config.knowledge, feed_.engine().interest());
+    vitals_.Configure(loaded->rules, loaded->config.heartbeat);
+    std::string message = absl::StrCat("reloaded; ", loaded->rules.Totals());
+    const std::vector<absl::string_view> waiting = AwaitingRestart(config_, loaded->config);
+    if (!waiting.empty())
+      absl::StrAppend(&message, "; restart picket to apply ", absl::StrJoin(waiting, ", "));
+    vitals_.Report("reload", waiting.empty() ? Level::kInformational : Level::kMedium,
+                   std::move(message));
+  }
+
+  const Options& options_;
+  const Config& config_;
+  Sensor& sensor_;
+  Feed& feed_;
+  Vitals vitals_;
+  Reloader reloader_;
+  Deadline next_tick_;
+};
+
+}  // namespace
+
+absl::StatusOr<int> RunCommand(const Options& options, const Config& config) {
+  ASSIGN_OR_RETURN(const RuleSet rules, LoadRunnableRules(config));
+  std::unique_ptr<Recorder> recorder;
+  if (!options.record_file.empty()) {
+    ASSIGN_OR_RETURN(recorder, Recorder::Open(options.record_file));
+  }
+  ASSIGN_OR_RETURN(const std::unique_ptr<Sensor> sensor, Sensor::Open(config));
+  ASSIGN_OR_RETURN(const std::unique_ptr<Feed> feed,
+                   Feed::Open(options, config, rules, sensor->redactor(), std::move(recorder)));
+  LiveRun run(options, config, *sensor, *feed);
+  RETURN_IF_ERROR(run.Begin(rules));
+  run.WatchToTheEnd();
+  feed->Close();
+  return sensor->exit_status();
+}
+
+}  // namespace picket

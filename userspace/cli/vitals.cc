@@ -1,0 +1,87 @@
+#include "cli/vitals.h"
+
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
+
+namespace picket {
+namespace {
+
+// A loss is told at once. Those that follow it are summed, so that they can't flood the feed.
+constexpr absl::Duration kLossReportPause = absl::Seconds(10);
+
+}  // namespace
+
+void Vitals::Configure(const RuleSet& rules, absl::Duration heartbeat) {
+  rules_hash_ = rules.hash;
+  rule_totals_ = rules.Totals();
+  heartbeat = heartbeat == absl::ZeroDuration() ? absl::InfiniteDuration() : heartbeat;
+  if (std::exchange(heartbeat_, heartbeat) != heartbeat) next_heartbeat_ = After(heartbeat);
+}
+
+std::map<std::string, int64_t> Vitals::Losses() const {
+  std::map<std::string, int64_t> losses;
+  for (const auto& [kind, count] : sensor_.losses()) losses["lost_" + kind] = count;
+  if (const int64_t evictions = feed_.engine().Stats().evictions) losses["evictions"] = evictions;
+  return losses;
+}
+
+void Vitals::Report(std::string kind, Level level, std::string message) {
+  Health health{.kind = std::move(kind),
+                .counters = Losses(),
+                .rules_hash = rules_hash_,
+                .agents = {sensor_.agents_seen().begin(), sensor_.agents_seen().end()}};
+  const EngineStats stats = feed_.engine().Stats();
+  health.counters["uptime_seconds"] = absl::ToInt64Seconds(-Until(started_));
+  health.counters["events"] = stats.events;
+  health.counters["processes"] = static_cast<int64_t>(sensor_.tracker().tree().processes().size());
+  for (const RuleCounts& rule : stats.rules) {
+    health.counters["alerts"] += rule.alerts;
+    health.counters["suppressed"] += rule.suppressed;
+    health.counters["rate_limited"] += rule.rate_limited;
+  }
+  for (const auto& [status, count] : sensor_.tracker().script_counts())
+    health.counters["scripts_" + status] = count;
+  feed_.Report(std::move(health), level, std::move(message));
+}
+
+void Vitals::ReportStart() {
+  Report("start", Level::kInformational,
+         absl::StrCat("picket " PICKET_VERSION " is watching, with ",
+                      HookPathName(sensor_.capture().hook_path()), " hooks and ", rule_totals_));
+  for (const HookStatus& hook : sensor_.capture().hooks()) {
+    if (hook.error.empty()) continue;
+    Report("hook_failed", Level::kHigh,
+           absl::StrCat("hook ", hook.name, ": ", hook.error, "; picket sees no ", hook.sees,
+                        ". Run `picket doctor`"));
+  }
+}
+
+void Vitals::ReportWhatIsDue() {
+  const Deadline now = std::chrono::steady_clock::now();
+  if (now >= next_loss_report_) ReportLosses();
+  if (now < next_heartbeat_) return;
+  next_heartbeat_ = After(heartbeat_);
+  Report("heartbeat", Level::kInformational, "picket is watching");
+}
+
+void Vitals::ReportLosses() {
+  std::map<std::string, int64_t> fresh;
+  for (const auto& [kind, total] : Losses()) {
+    const int64_t count = total - std::exchange(reported_losses_[kind], total);
+    if (count > 0) fresh[kind] = count;
+  }
+  if (fresh.empty()) return;
+  next_loss_report_ = After(kLossReportPause);
+  std::string message = absl::StrCat("something may have been missed: ",
+                                     absl::StrJoin(fresh, ", ", absl::PairFormatter(" ")));
+  if (fresh.size() > fresh.count("evictions"))
+    message += "; if this recurs, raise `limits: {ring: ...}`";
+  feed_.Report({.kind = "loss", .counters = std::move(fresh)}, Level::kHigh, std::move(message));
+}
+
+void Vitals::ReportStop() {
+  ReportLosses();
+  Report("stop", Level::kInformational, "picket has stopped");
+}
+
+}  // namespace picket

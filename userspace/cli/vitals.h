@@ -1,0 +1,42 @@
+#pragma once
+
+#include <map>
+#include <string>
+
+#include "cli/feed.h"
+#include "cli/sensor.h"
+
+namespace picket {
+
+// Puts the live sensor's start, heartbeats, losses and stop in the feed.
+class Vitals {
+ public:
+  // Both must outlive this.
+  Vitals(const Sensor& sensor, Feed& feed) : sensor_(sensor), feed_(feed) {}
+
+  // Call first, and after each reload.
+  void Configure(const RuleSet& rules, absl::Duration heartbeat);
+
+  void ReportStart();
+  void ReportWhatIsDue();
+  void ReportStop();
+
+  // A record with the rule set's hash, the agents seen and the totals so far.
+  void Report(std::string kind, Level level, std::string message);
+
+ private:
+  std::map<std::string, int64_t> Losses() const;
+  void ReportLosses();
+
+  const Sensor& sensor_;
+  Feed& feed_;
+  std::string rules_hash_;
+  std::string rule_totals_;
+  absl::Duration heartbeat_;
+  const Deadline started_ = std::chrono::steady_clock::now();
+  Deadline next_heartbeat_;
+  Deadline next_loss_report_;
+  std::map<std::string, int64_t> reported_losses_;
+};
+
+}  // namespace picket

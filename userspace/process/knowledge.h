@@ -1,0 +1,29 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <vector>
+
+#include "base/units.h"
+#include "process/advisories.h"
+
+namespace picket {
+
+class Catalogue;
+class Profiles;
+
+// The data that says what agents and secrets are.
+struct Knowledge {
+  std::shared_ptr<const Catalogue> catalogue;
+  std::shared_ptr<const Profiles> profiles;
+  std::vector<Advisory> advisories;
+};
+
+struct TrackerLimits {
+  uint64_t script_bytes = 1 * kMiB;
+  uint64_t ancestors = 32;
+
+  bool operator==(const TrackerLimits&) const = default;
+};
+
+}  // namespace picket

@@ -1,0 +1,20 @@
+// A 32-bit program that opens its own environ file by open, openat and openat2.
+enum { kExit = 1, kOpen = 5, kOpenat = 295, kOpenat2 = 437, kCurrentFolder = -100 };
+
+static long Call(long number, long first, long second, long third, long fourth) {
+  long result;
+  __asm__ volatile("int $0x80"
+                   : "=a"(result)
+                   : "a"(number), "b"(first), "c"(second), "d"(third), "S"(fourth)
+                   : "memory");
+  return result;
+}
+
+void _start(void) {
+  static const unsigned long long how[3];
+  const long path = (long)"/proc/self/environ";
+  const int failures = (Call(kOpen, path, 0, 0, 0) < 0) +
+                       (Call(kOpenat, kCurrentFolder, path, 0, 0) < 0) +
+                       (Call(kOpenat2, kCurrentFolder, path, (long)how, sizeof how) < 0);
+  Call(kExit, failures, 0, 0, 0);
+}

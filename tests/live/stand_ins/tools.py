@@ -1,0 +1,18 @@
+"""The start of each test's agent: how it runs a tool."""
+import os
+import subprocess
+import sys
+
+PYTHON = sys.executable
+CLEAN = {"PATH": "/usr/bin:/bin:/usr/sbin:/sbin", "HOME": os.environ.get("HOME", "/")}
+NOBODY = {"user": 65534, "group": 65534, "extra_groups": []}
+
+
+def tool(*argv, inherit=False, **options):
+    options.setdefault("env", None if inherit else CLEAN)
+    options.setdefault("stdin", subprocess.DEVNULL)
+    return subprocess.run(argv, stdout=subprocess.DEVNULL, **options)
+
+
+def say(text="done"):
+    print(text, flush=True)

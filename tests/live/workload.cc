@@ -1,0 +1,77 @@
+// Load for tests and benchmarks. `workload KIND COUNT [ARGUMENT...]` does one thing COUNT times,
+// and prints the nanoseconds that each took. With any other arguments it exits at once.
+#include <fcntl.h>
+#include <spawn.h>
+#include <sys/syscall.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <chrono>
+#include <cstdio>
+#include <cstdlib>
+#include <string_view>
+#include <thread>
+
+namespace {
+
+using Clock = std::chrono::steady_clock;
+
+void Require(bool succeeded, const char* what) {
+  if (succeeded) return;
+  std::perror(what);
+  _exit(1);
+}
+
+void Spawn(char** command) {
+  pid_t child = 0;
+  errno = posix_spawn(&child, command[0], nullptr, nullptr, command, environ);
+  Require(errno == 0 && waitpid(child, nullptr, 0) == child, command[0]);
+}
+
+template <typename Step>
+void Repeat(long count, Step step) {
+  const Clock::time_point start = Clock::now();
+  for (long i = 0; i < count; ++i) step();
+  const std::chrono::duration<double, std::nano> taken = Clock::now() - start;
+  std::printf("%.1f\n", taken.count() / static_cast<double>(count));
+}
+
+void ForkAndWait() {
+  const pid_t child = fork();
+  if (child == 0) _exit(0);
+  Require(child > 0 && waitpid(child, nullptr, 0) == child, "fork");
+}
+
+// The children all live until standard input ends.
+void Crowd(long count) {
+  Repeat(count, [] {
+    char unused = 0;
+    const pid_t child = fork();
+    Require(child >= 0, "fork");
+    if (child == 0) _exit(static_cast<int>(read(STDIN_FILENO, &unused, 1)));
+  });
+  std::fflush(stdout);
+  while (wait(nullptr) > 0) {
+  }
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  const long count = argc > 2 ? std::strtol(argv[2], nullptr, 10) : 0;
+  if (count <= 0) return 0;
+  const std::string_view kind = argv[1];
+  char** operands = argv + 3;
+  if (kind == "spawn") Repeat(count, [&] { Spawn(operands); });
+  if (kind == "spawn-each-ms") {
+    Repeat(count, [&, due = Clock::now()]() mutable {
+      Spawn(operands);
+      std::this_thread::sleep_until(due += std::chrono::milliseconds(1));
+    });
+  }
+  if (kind == "open")
+    Repeat(count, [&] { Require(close(open(*operands, O_RDONLY)) == 0, "open"); });
+  if (kind == "syscall") Repeat(count, [] { syscall(SYS_getppid); });
+  if (kind == "fork") Repeat(count, ForkAndWait);
+  if (kind == "crowd") Crowd(count);
+}

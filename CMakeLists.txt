@@ -42,6 +42,7 @@ add_custom_target(generated_sources)
 
 add_subdirectory(bpf)
 add_subdirectory(userspace)
+add_subdirectory(packaging)
 if(PICKET_TESTS OR PICKET_FUZZ)
   enable_testing()
   add_subdirectory(tests)

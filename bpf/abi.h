@@ -64,6 +64,7 @@ struct Confinement {
 struct TaskRecord {
   struct RecordHead head;
   struct Confinement confinement;
+  __u64 parent_in_scope;  // Of a fork. The child may have been born into another cgroup.
 };
 
 struct ExecRecord {

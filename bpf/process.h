@@ -27,6 +27,7 @@ int on_fork(__u64* ctx) {
   FillConfinement(&record.confinement, child);
   // With CLONE_PARENT the kernel's parent is not the process that forked.
   Identify(&record.head.parent, parent);
+  record.parent_in_scope = InScope(parent);
   Send(&record, sizeof record, kRecordFork);
   return 0;
 }

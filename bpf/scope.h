@@ -5,7 +5,7 @@
 #include "kernel.h"
 
 const volatile __u32 scope_kind = kScopeTree;
-const volatile __u64 scope_cgroup_id = 0;
+__u64 scope_cgroup_id;  // It changes when the cgroup is made again.
 
 // A flat table, not a hash map: it can't fill up, and a lookup is one load.
 __u8 marks[kPidLimit];

@@ -10,7 +10,7 @@ function(picket_library name)
 endfunction()
 
 # In order of dependence: a library uses only those before it.
-foreach(folder base schema secrets signature engine output capture process audit cli)
+foreach(folder base schema secrets signature engine output capture process service audit cli)
   if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${folder}/CMakeLists.txt)
     add_subdirectory(${folder})
   endif()

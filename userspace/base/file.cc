@@ -45,4 +45,17 @@ absl::Status WriteAll(int fd, absl::string_view bytes) {
   return absl::OkStatus();
 }
 
+absl::Status ReplaceFile(const std::string& path, absl::string_view bytes) {
+  const std::string draft = path + ".new";
+  const Descriptor file(
+      open(draft.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC | O_NOFOLLOW, 0600));
+  if (file.valid() && WriteAll(file.get(), bytes).ok() && fdatasync(file.get()) == 0 &&
+      rename(draft.c_str(), path.c_str()) == 0) {
+    return absl::OkStatus();
+  }
+  absl::Status error = SystemError(path, ": cannot save");
+  unlink(draft.c_str());
+  return error;
+}
+
 }  // namespace picket

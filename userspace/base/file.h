@@ -23,6 +23,8 @@ class Descriptor {
 
   int get() const { return fd_; }
   bool valid() const { return fd_ >= 0; }
+  // The caller owns it from now on.
+  int Release() { return std::exchange(fd_, -1); }
 
  private:
   int fd_ = -1;
@@ -35,5 +37,8 @@ absl::StatusOr<std::string> ReadUpTo(int fd, size_t limit);
 absl::StatusOr<std::string> ReadFile(const std::string& path, size_t limit);
 
 absl::Status WriteAll(int fd, absl::string_view bytes);
+
+// Gives `path` this content, for its owner alone. A crash leaves the old content or the new.
+absl::Status ReplaceFile(const std::string& path, absl::string_view bytes);
 
 }  // namespace picket

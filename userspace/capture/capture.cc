@@ -66,6 +66,11 @@ absl::Status Capture::WatchTree(int pid, bool unfiltered) {
   return absl::OkStatus();
 }
 
+bool Capture::FollowCgroup(const std::string& folder) {
+  const absl::StatusOr<uint64_t> id = CgroupId(folder);
+  return id.ok() && std::atomic_ref(sensor_->bss->scope_cgroup_id).exchange(*id) != *id;
+}
+
 absl::StatusOr<std::vector<TaskRecord>> Capture::ListProcesses() {
   const Descriptor iterator(bpf_iter_create(bpf_link__fd(sensor_->links.list_processes)));
   if (!iterator.valid()) return SystemError("cannot list the processes in scope");

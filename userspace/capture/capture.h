@@ -56,6 +56,9 @@ class Capture {
 
   // For kScopeTree: brings `pid` and its descendants into scope.
   absl::Status WatchTree(int pid, bool unfiltered);
+  // For kScopeCgroup: if `folder` was removed and made again, as when systemd restarts a unit,
+  // moves the scope to the new cgroup and gives true.
+  bool FollowCgroup(const std::string& folder);
   // The live processes in scope, the oldest first.
   absl::StatusOr<std::vector<TaskRecord>> ListProcesses();
 

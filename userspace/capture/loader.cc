@@ -52,33 +52,6 @@ bool HasCapability(cap_value_t capability) {
   return own && cap_get_flag(own.get(), capability, CAP_EFFECTIVE, &value) == 0 && value == CAP_SET;
 }
 
-absl::Status CheckHost() {
-  if (!HasCapability(CAP_SYS_ADMIN) && !(HasCapability(CAP_BPF) && HasCapability(CAP_PERFMON))) {
-    return absl::PermissionDeniedError(
-        "no privilege to load BPF programs; run as root (sudo picket ...), or with CAP_BPF and "
-        "CAP_PERFMON");
-  }
-  if (access(kKernelBtf, R_OK) != 0) {
-    return absl::FailedPreconditionError(absl::StrCat(
-        "this kernel gives no BTF (", kKernelBtf,
-        " is missing); use one built with CONFIG_DEBUG_INFO_BTF=y, and in a container mount /sys"));
-  }
-  return absl::OkStatus();
-}
-
-absl::StatusOr<uint64_t> CgroupId(const std::string& folder) {
-  struct statfs filesystem;
-  struct stat status;
-  if (statfs(folder.c_str(), &filesystem) != 0 || stat(folder.c_str(), &status) != 0) {
-    return SystemError("cgroup ", folder);
-  }
-  if (filesystem.f_type != CGROUP2_SUPER_MAGIC || !S_ISDIR(status.st_mode)) {
-    return Invalid(folder,
-                   " is not a cgroup v2 folder; give one such as /sys/fs/cgroup/system.slice");
-  }
-  return status.st_ino;
-}
-
 class Loader {
  public:
   Loader(const CaptureOptions& options, uint64_t cgroup_id)
@@ -139,7 +112,7 @@ class Loader {
   void Configure(sensor_bpf& sensor) const {
     const CaptureLimits& limits = options_.limits;
     sensor.rodata->scope_kind = options_.scope;
-    sensor.rodata->scope_cgroup_id = cgroup_id_;
+    sensor.bss->scope_cgroup_id = cgroup_id_;
     sensor.rodata->ring_size = std::bit_ceil(limits.ring_bytes);
     sensor.rodata->argv_limit = limits.argv_bytes;
     sensor.rodata->environment_limit = limits.environment_bytes;
@@ -161,8 +134,40 @@ HookList HooksOf(HookPath path, bool with_shared) {
 
 }  // namespace
 
+absl::Status CheckBpfPrivilege() {
+  if (!HasCapability(CAP_SYS_ADMIN) && !(HasCapability(CAP_BPF) && HasCapability(CAP_PERFMON))) {
+    return absl::PermissionDeniedError(
+        "no privilege to load BPF programs; run as root (sudo picket ...), or with CAP_BPF and "
+        "CAP_PERFMON");
+  }
+  return absl::OkStatus();
+}
+
+absl::Status CheckKernelBtf() {
+  if (access(kKernelBtf, R_OK) != 0) {
+    return absl::FailedPreconditionError(absl::StrCat(
+        "this kernel gives no BTF (", kKernelBtf,
+        " is missing); use one built with CONFIG_DEBUG_INFO_BTF=y, and in a container mount /sys"));
+  }
+  return absl::OkStatus();
+}
+
+absl::StatusOr<uint64_t> CgroupId(const std::string& folder) {
+  struct statfs filesystem;
+  struct stat status;
+  if (statfs(folder.c_str(), &filesystem) != 0 || stat(folder.c_str(), &status) != 0) {
+    return SystemError("cgroup ", folder);
+  }
+  if (filesystem.f_type != CGROUP2_SUPER_MAGIC || !S_ISDIR(status.st_mode)) {
+    return Invalid(folder,
+                   " is not a cgroup v2 folder; give one such as /sys/fs/cgroup/system.slice");
+  }
+  return status.st_ino;
+}
+
 absl::StatusOr<LoadedSensor> LoadSensor(const CaptureOptions& options) {
-  RETURN_IF_ERROR(CheckHost());
+  RETURN_IF_ERROR(CheckBpfPrivilege());
+  RETURN_IF_ERROR(CheckKernelBtf());
   libbpf_set_print(PrintLibbpfMessage);
   uint64_t cgroup_id = 0;
   if (options.scope == kScopeCgroup) {

@@ -13,6 +13,12 @@ struct LoadedSensor {
   std::vector<HookStatus> hooks;
 };
 
+absl::Status CheckBpfPrivilege();
+absl::Status CheckKernelBtf();
+
+// The kernel's id of the cgroup v2 at `folder`.
+absl::StatusOr<uint64_t> CgroupId(const std::string& folder);
+
 // Loads and attaches the best set of hooks that the kernel takes. An error gives cause and mend.
 absl::StatusOr<LoadedSensor> LoadSensor(const CaptureOptions& options);
 

@@ -22,6 +22,18 @@ class Parser {
     AddFeed(run);
     run.add_flag("--no-kernel-filter", options_.no_kernel_filter,
                  "Deliver every open, also those that no rule can match");
+    run.add_flag("--service", options_.service,
+                 "Report to systemd, refuse files that others can write, and fall back on the last "
+                 "good rules");
+
+    CLI::App& doctor = Add("doctor", "Check that picket works on this host", DoctorCommand);
+    AddHooks(doctor);
+    AddStateDir(doctor);
+    AddFormat(doctor, {"text", "json"});
+
+    CLI::App& status = Add("status", "Ask a running sensor how it is doing", StatusCommand);
+    AddStateDir(status);
+    AddFormat(status, {"text", "json"});
 
     CLI::App& replay = Add("replay", "Match recorded events", ReplayCommand);
     replay.add_option("EVENTS", options_.operands, "A file of JSON lines, or - for standard input")

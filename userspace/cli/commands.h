@@ -15,9 +15,11 @@ inline constexpr int kExitInconclusive = 3;
 // `config` is the configuration file, if any, with the flags laid over it.
 using Command = absl::StatusOr<int>(const Options& options, const Config& config);
 
+Command DoctorCommand;
 Command FingerprintCommand;
 Command ReplayCommand;
 Command RunCommand;
 Command SpoolCommand;
+Command StatusCommand;
 
 }  // namespace picket

@@ -100,6 +100,7 @@ absl::Status ReadFileSettings(const yaml::Node& document, Config* config) {
   if (const yaml::Node* labels = file.Get("labels")) file.Check(ReadLabels(*labels, config));
   file.Duration("drain_timeout", &config->drain_timeout);
   file.Duration("heartbeat", &config->heartbeat);
+  config->metrics = ReadMetrics(file);
   file.Text("state_dir", &config->state_dir);
   file.Text("fingerprint_key_file", &config->fingerprint_key_file);
   return file.Finish();

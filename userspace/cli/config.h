@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -10,6 +11,7 @@
 #include "cli/scope.h"
 #include "output/sink_config.h"
 #include "process/knowledge.h"
+#include "service/metrics_address.h"
 #include "signature/tuning.h"
 
 namespace picket {
@@ -31,6 +33,7 @@ struct Config {
   std::map<std::string, std::string> labels;
   absl::Duration drain_timeout = absl::Seconds(10);
   absl::Duration heartbeat = absl::Minutes(5);
+  std::optional<MetricsAddress> metrics;
 
   std::string state_dir;  // Empty for the default.
   std::string fingerprint_key_file;

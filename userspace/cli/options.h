@@ -25,6 +25,7 @@ struct Options {
   std::string agent;
   std::string hooks;
   bool no_kernel_filter = false;
+  bool service = false;
 
   // The feed: run, replay.
   std::vector<std::string> outputs;

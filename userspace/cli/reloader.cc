@@ -1,6 +1,7 @@
 #include "cli/reloader.h"
 
 #include "base/status.h"
+#include "cli/service_rules.h"
 
 namespace picket {
 
@@ -34,7 +35,8 @@ std::optional<absl::StatusOr<Reloaded>> Reloader::Take() {
 absl::StatusOr<Reloaded> Reloader::Load() {
   Reloaded loaded;
   ASSIGN_OR_RETURN(loaded.config, LoadConfig(options_));
-  ASSIGN_OR_RETURN(loaded.rules, LoadRunnableRules(loaded.config));
+  if (options_.service) RETURN_IF_ERROR(CheckConfigIsTrusted(options_, loaded.config));
+  ASSIGN_OR_RETURN(loaded.rules, LoadCurrentRules(options_, loaded.config));
   ASSIGN_OR_RETURN(loaded.engine, feed_.Compile(loaded.rules));
   return loaded;
 }

@@ -9,7 +9,10 @@
 #include "cli/feed.h"
 #include "cli/reloader.h"
 #include "cli/sensor.h"
+#include "cli/service_rules.h"
+#include "cli/status_board.h"
 #include "cli/vitals.h"
+#include "service/service_manager.h"
 
 namespace picket {
 namespace {
@@ -43,9 +46,11 @@ class LiveRun {
         sensor_(sensor),
         feed_(feed),
         vitals_(sensor, feed),
-        reloader_(options, feed) {}
+        reloader_(options, feed),
+        board_([this] { return vitals_.TakeSnapshot(); }),
+        manager_(options.service) {}
 
-  absl::Status Begin(const RuleSet& rules) {
+  absl::Status Begin(const StartingRules& start) {
     SensorOptions watch{
         .interest = feed_.engine().interest(),
         .kernel_filter = !options_.no_kernel_filter,
@@ -53,10 +58,22 @@ class LiveRun {
         .on_event = [this](const Event& event, const Process&) { feed_.Process(event); }};
     if (!config_.agent.empty()) watch.root_agent = RootAgent{config_.agent};
     RETURN_IF_ERROR(sensor_.Begin(std::move(watch)));
-    vitals_.Configure(rules, config_.heartbeat);
+    vitals_.Configure(start.rules, config_.heartbeat);
     vitals_.ReportStart();
-    Log(absl::StrCat("watching with ", HookPathName(sensor_.capture().hook_path()), " hooks; ",
-                     rules.Totals()));
+    if (start.current.ok()) {
+      KeepAsLastGood(options_, start.rules, feed_.state().path());
+    } else {
+      vitals_.ReportTrouble("stale_rules", Level::kHigh,
+                            absl::StrCat("the last good rules run: ", start.current.message()));
+    }
+    if (const absl::Status offered = board_.OfferStatus(feed_.state()); !offered.ok())
+      vitals_.ReportTrouble("status_failed", Level::kMedium, std::string(offered.message()));
+    OfferMetrics(config_);
+    const std::string summary =
+        absl::StrCat("watching with ", HookPathName(sensor_.capture().hook_path()), " hooks; ",
+                     start.rules.Totals());
+    Log(summary);
+    manager_.Ready(summary);
     return absl::OkStatus();
   }
 
@@ -64,6 +81,7 @@ class LiveRun {
     for (Sensor::Wake wake = Sensor::Wake::kGoOn; wake != Sensor::Wake::kEnd;) {
       wake = sensor_.Watch(reloader_.busy() ? kReloadPoll : kTick);
       if (wake == Sensor::Wake::kHangup) {
+        manager_.Reloading();
         feed_.outputs().Reopen();
         reloader_.Request();
       }
@@ -71,6 +89,7 @@ class LiveRun {
       feed_.Flush();
       if (std::chrono::steady_clock::now() >= next_tick_) Tick();
     }
+    manager_.Stopping();
     feed_.Finish();
     vitals_.ReportStop();
   }
@@ -80,23 +99,38 @@ class LiveRun {
     next_tick_ = After(kTick);
     if (sensor_.caught_up()) feed_.engine().AdvanceTo(absl::Now() - kEventLag);
     vitals_.ReportWhatIsDue();
+    board_.Serve();
+    manager_.StillAlive();
+  }
+
+  void OfferMetrics(const Config& config) {
+    vitals_.Mend("metrics_failed");
+    if (const absl::Status offered = board_.OfferMetrics(config.metrics); !offered.ok())
+      vitals_.ReportTrouble("metrics_failed", Level::kMedium,
+                            absl::StrCat("no metrics: ", offered.message()));
   }
 
   void FinishReload(absl::StatusOr<Reloaded> loaded) {
     const absl::Status applied =
         loaded.ok() ? feed_.Replace(std::move(loaded->engine), loaded->config) : loaded.status();
+    vitals_.Mend("reload_failed");
     if (!applied.ok()) {
-      vitals_.Report(
-          "reload_failed", Level::kHigh,
-          absl::StrCat("the last good rules and configuration stay: ", applied.message()));
+      std::string message =
+          absl::StrCat("the last good rules and configuration stay: ", applied.message());
+      manager_.Ready(message);
+      vitals_.ReportTrouble("reload_failed", Level::kHigh, std::move(message));
       return;
     }
+    vitals_.Mend("stale_rules");
+    KeepAsLastGood(options_, loaded->rules, feed_.state().path());
+    OfferMetrics(loaded->config);
     sensor_.Reconfigure(loaded->config.knowledge, feed_.engine().interest());
     vitals_.Configure(loaded->rules, loaded->config.heartbeat);
     std::string message = absl::StrCat("reloaded; ", loaded->rules.Totals());
     const std::vector<absl::string_view> waiting = AwaitingRestart(config_, loaded->config);
     if (!waiting.empty())
       absl::StrAppend(&message, "; restart picket to apply ", absl::StrJoin(waiting, ", "));
+    manager_.Ready(message);
     vitals_.Report("reload", waiting.empty() ? Level::kInformational : Level::kMedium,
                    std::move(message));
   }
@@ -107,22 +141,25 @@ class LiveRun {
   Feed& feed_;
   Vitals vitals_;
   Reloader reloader_;
+  StatusBoard board_;
+  ServiceManager manager_;
   Deadline next_tick_;
 };
 
 }  // namespace
 
 absl::StatusOr<int> RunCommand(const Options& options, const Config& config) {
-  ASSIGN_OR_RETURN(const RuleSet rules, LoadRunnableRules(config));
+  ASSIGN_OR_RETURN(const StartingRules start, LoadStartingRules(options, config));
   std::unique_ptr<Recorder> recorder;
   if (!options.record_file.empty()) {
     ASSIGN_OR_RETURN(recorder, Recorder::Open(options.record_file));
   }
   ASSIGN_OR_RETURN(const std::unique_ptr<Sensor> sensor, Sensor::Open(config));
-  ASSIGN_OR_RETURN(const std::unique_ptr<Feed> feed,
-                   Feed::Open(options, config, rules, sensor->redactor(), std::move(recorder)));
+  ASSIGN_OR_RETURN(
+      const std::unique_ptr<Feed> feed,
+      Feed::Open(options, config, start.rules, sensor->redactor(), std::move(recorder)));
   LiveRun run(options, config, *sensor, *feed);
-  RETURN_IF_ERROR(run.Begin(rules));
+  RETURN_IF_ERROR(run.Begin(start));
   run.WatchToTheEnd();
   feed->Close();
   return sensor->exit_status();

@@ -139,6 +139,8 @@ Sensor::Wake Sensor::Watch(absl::Duration longest) {
   tracker_->SyncClock();
   records_wait_ = !capture_->Drain(*tracker_);
   const bool hung_up = sources[0].revents != 0 && ReadSignals();
+  if (config_.scope.kind == Scope::Kind::kCgroup && Clock::now() >= next_cgroup_check_)
+    FollowCgroup();
   if (Clock::now() >= next_upkeep_) Upkeep();
   if (!HasEnded()) return hung_up ? Wake::kHangup : Wake::kGoOn;
   DrainUpToNow();
@@ -160,6 +162,11 @@ void Sensor::Upkeep() {
   };
   if (Clock::now() >= next_resync_ || std::ranges::any_of(losses_, grew)) Resync();
   next_upkeep_ = Clock::now() + kUpkeepPeriod;
+}
+
+void Sensor::FollowCgroup() {
+  next_cgroup_check_ = Clock::now() + absl::ToChronoMilliseconds(kLongestWait);
+  if (capture_->FollowCgroup(config_.scope.cgroup)) Resync();
 }
 
 // Mends the tree where forks, execs or exits were lost.

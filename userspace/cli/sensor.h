@@ -58,6 +58,7 @@ class Sensor {
   const std::map<std::string, int64_t>& losses() const { return losses_; }
   const std::set<std::string>& agents_seen() const { return agents_seen_; }
 
+  const Scope& scope() const { return config_.scope; }
   const Capture& capture() const { return *capture_; }
   const Tracker& tracker() const { return *tracker_; }  // After Begin().
   const Redactor& redactor() const { return redactor_; }
@@ -73,6 +74,7 @@ class Sensor {
   void OnEvent(const Event& event, const Process& process);
   void NoteAgent(const Process& process);
   void DrainUpToNow();
+  void FollowCgroup();
   void Resync();
   void Upkeep();
   bool ReadSignals();
@@ -94,6 +96,7 @@ class Sensor {
   bool child_changed_ = false;
   Clock::time_point next_upkeep_;
   Clock::time_point next_resync_;
+  Clock::time_point next_cgroup_check_;
   Clock::time_point stop_at_ = Clock::time_point::max();
   int exit_status_ = 0;
 };

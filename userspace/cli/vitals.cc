@@ -1,13 +1,32 @@
 #include "cli/vitals.h"
 
+#include <unistd.h>
+
+#include <fstream>
+
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
+#include "service/blind_spots.h"
 
 namespace picket {
 namespace {
 
 // A loss is told at once. Those that follow it are summed, so that they can't flood the feed.
 constexpr absl::Duration kLossReportPause = absl::Seconds(10);
+
+// Never a command's words, which may hold a secret.
+std::string Describe(const Scope& scope) {
+  if (scope.kind == Scope::Kind::kHost) return "the host";
+  if (scope.kind == Scope::Kind::kCgroup) return "the cgroup " + scope.cgroup;
+  return scope.kind == Scope::Kind::kPid ? absl::StrCat("the tree of pid ", scope.pid)
+                                         : "a command";
+}
+
+int64_t ResidentBytes() {
+  int64_t mapped_pages = 0, resident_pages = 0;
+  std::ifstream("/proc/self/statm") >> mapped_pages >> resident_pages;
+  return resident_pages * getpagesize();
+}
 
 }  // namespace
 
@@ -44,16 +63,46 @@ void Vitals::Report(std::string kind, Level level, std::string message) {
   feed_.Report(std::move(health), level, std::move(message));
 }
 
+void Vitals::ReportTrouble(const std::string& kind, Level level, std::string message) {
+  troubles_.emplace(kind, message);
+  Report(kind, level, std::move(message));
+}
+
+Snapshot Vitals::TakeSnapshot() const {
+  Snapshot snapshot{.pid = getpid(),
+                    .uptime = -Until(started_),
+                    .scope = Describe(sensor_.scope()),
+                    .hook_path = sensor_.capture().hook_path(),
+                    .hooks = sensor_.capture().hooks(),
+                    .rules_hash = rules_hash_,
+                    .rule_totals = rule_totals_,
+                    .agents_seen = sensor_.agents_seen(),
+                    .processes = std::ssize(sensor_.tracker().tree().processes()),
+                    .resident_bytes = ResidentBytes(),
+                    .engine = feed_.engine().Stats(),
+                    .losses = Losses(),
+                    .scripts = sensor_.tracker().script_counts(),
+                    .sinks = feed_.outputs().Stats(),
+                    .troubles = troubles_};
+  for (const SinkStats& sink : snapshot.sinks) {
+    if (!sink.last_error.empty())
+      snapshot.troubles.emplace("sink_error", absl::StrCat(sink.name, ": ", sink.last_error));
+  }
+  return snapshot;
+}
+
 void Vitals::ReportStart() {
   Report("start", Level::kInformational,
          absl::StrCat("picket " PICKET_VERSION " is watching, with ",
                       HookPathName(sensor_.capture().hook_path()), " hooks and ", rule_totals_));
   for (const HookStatus& hook : sensor_.capture().hooks()) {
     if (hook.error.empty()) continue;
-    Report("hook_failed", Level::kHigh,
-           absl::StrCat("hook ", hook.name, ": ", hook.error, "; picket sees no ", hook.sees,
-                        ". Run `picket doctor`"));
+    ReportTrouble("hook_failed", Level::kHigh,
+                  absl::StrCat("hook ", hook.name, ": ", hook.error, "; picket sees no ", hook.sees,
+                               ". Run `picket doctor`"));
   }
+  for (std::string& spot : BlindSpots(!sensor_.scope().has_root()))
+    ReportTrouble("blind_spot", Level::kMedium, std::move(spot));
 }
 
 void Vitals::ReportWhatIsDue() {

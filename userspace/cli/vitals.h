@@ -5,6 +5,7 @@
 
 #include "cli/feed.h"
 #include "cli/sensor.h"
+#include "service/snapshot.h"
 
 namespace picket {
 
@@ -24,6 +25,12 @@ class Vitals {
   // A record with the rule set's hash, the agents seen and the totals so far.
   void Report(std::string kind, Level level, std::string message);
 
+  // Likewise, and the sensor counts as unhealthy until this kind of trouble is mended.
+  void ReportTrouble(const std::string& kind, Level level, std::string message);
+  void Mend(const std::string& kind) { troubles_.erase(kind); }
+
+  Snapshot TakeSnapshot() const;
+
  private:
   std::map<std::string, int64_t> Losses() const;
   void ReportLosses();
@@ -37,6 +44,7 @@ class Vitals {
   Deadline next_heartbeat_;
   Deadline next_loss_report_;
   std::map<std::string, int64_t> reported_losses_;
+  std::multimap<std::string, std::string> troubles_;
 };
 
 }  // namespace picket

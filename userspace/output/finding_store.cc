@@ -64,17 +64,9 @@ std::string EncodeFindings(std::vector<Finding> findings) {
 }
 
 absl::Status ReplaceFindingsFile(const std::string& path, absl::string_view bytes) {
-  const std::string draft = path + ".new";
-  const Descriptor file(
-      open(draft.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC | O_NOFOLLOW, 0600));
-  if (file.valid() && WriteAll(file.get(), bytes).ok() && fdatasync(file.get()) == 0 &&
-      rename(draft.c_str(), path.c_str()) == 0) {
-    return absl::OkStatus();
-  }
-  absl::Status error =
-      SystemError(path, ": cannot save, so findings may alert again at next start");
-  unlink(draft.c_str());
-  return error;
+  const absl::Status saved = ReplaceFile(path, bytes);
+  if (saved.ok()) return saved;
+  return {saved.code(), absl::StrCat(saved.message(), "; findings may alert again at next start")};
 }
 
 }  // namespace

@@ -113,6 +113,12 @@ void Tracker::RecogniseRunning(Process& process, const ProcFolder& folder) {
 }
 
 void Tracker::OnFork(const TaskRecord& child) {
+  if (!root_ && child.parent_in_scope != 0 && tree_.Find(child.head.parent) == nullptr) {
+    // It was moved into the cgroup while it ran, or its own fork was lost.
+    TaskRecord parent{{.uid = child.head.uid, .self = child.head.parent}, child.confinement};
+    parent.confinement.inner_pid = 0;
+    Adopt(Known(parent.head, &parent.confinement), child.head.exec_id);
+  }
   if (const Process* parent = tree_.Find(child.head.parent)) tree_.Fork(child, parent);
   Known(child.head, &child.confinement);
 }

@@ -21,5 +21,8 @@ struct RuleFiles {
 RuleFiles ReadRuleFiles(const std::vector<std::string>& paths, size_t max_file_bytes);
 
 std::vector<RuleSource> BuiltinRuleSources();
+inline bool IsBuiltin(const RuleSource& source) {
+  return source.name.starts_with("builtin/rules/");
+}
 
 }  // namespace picket

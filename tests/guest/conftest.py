@@ -1,0 +1,42 @@
+import shutil
+from contextlib import contextmanager
+
+import pytest
+
+from guest import disk, kernels
+from guest.machine import Guest
+
+
+@pytest.fixture(scope="session")
+def boot(tmp_path_factory):
+    """Boots the small system on a kernel, for the length of a `with` block."""
+    folder = tmp_path_factory.mktemp("disk")
+    disk.require("qemu-system-x86_64")
+    disk.make_small_system(folder / "root")
+    for series in kernels.METAPACKAGES:
+        shutil.copy(kernels.fetch(series) / "overlay.ko", folder / f"root/lib/overlay-{series}.ko")
+    disk.make_image(folder / "root", folder / "image", "400M")
+    shutil.rmtree(folder / "root")
+
+    @contextmanager
+    def booted(series):
+        with Guest(kernels.fetch(series), folder / "image", tmp_path_factory.mktemp("guest") / "console") as guest:
+            assert guest.output("uname -r").startswith(series + ".")
+            guest.run(f"insmod /lib/overlay-{series}.ko")
+            yield guest
+    yield booted
+    (folder / "image").unlink()
+
+
+@pytest.fixture(scope="session", params=kernels.METAPACKAGES)
+def guest(request, boot):
+    """A test that takes this runs on each kernel. One boot serves them all."""
+    with boot(request.param) as guest:
+        yield guest
+
+
+@pytest.fixture(scope="module")
+def any_guest(boot):
+    """For tests of what doesn't depend on the kernel."""
+    with boot("6.12") as guest:
+        yield guest

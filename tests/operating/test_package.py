@@ -1,0 +1,102 @@
+"""What gets installed. The .deb is only unpacked here: installing it would watch this machine."""
+import os
+import re
+import shutil
+import subprocess
+
+import pytest
+
+from conftest import BUILD, CLEAN_ENV, PICKET, ROOT, json_lines
+
+
+def output(*command, **options):
+    if not shutil.which(command[0], path=CLEAN_ENV["PATH"]):
+        pytest.skip(f"{command[0]} is absent; run packaging/install-dependencies build test")
+    result = subprocess.run(command, env=CLEAN_ENV, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, **options)
+    assert result.returncode == 0, result.stdout
+    return result.stdout
+
+
+@pytest.fixture(scope="module")
+def packages(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("packages")
+    output("cpack", "-B", folder, cwd=BUILD, umask=0o002)
+    return next(folder.glob("picket_*.deb")), next(folder.glob("picket-*.tar.gz"))
+
+
+@pytest.fixture(params=["deb", "tarball", "cmake --install"])
+def prefix(request, packages, tmp_path):
+    deb, tarball = packages
+    if request.param == "deb":
+        output("dpkg", "-x", deb, tmp_path)
+    elif request.param == "tarball":
+        (tmp_path / "usr").mkdir()
+        output("tar", "-xf", tarball, "--strip-components=1", "-C", tmp_path / "usr")
+    else:
+        output("cmake", "--install", BUILD, "--prefix", tmp_path / "usr")
+    return tmp_path / "usr"
+
+
+def test_lintian_finds_no_error_and_no_warning(packages):
+    output("lintian", "--fail-on", "error,warning", packages[0])
+
+
+def test_an_installed_picket_catches_a_leak(prefix, tmp_path):
+    if os.geteuid() != 0:
+        pytest.skip("loading BPF programs needs root")
+    output(prefix / "bin/picket", "run", "--agent", "shell", "--state-dir", "state", "--output", "feed", "--",
+           "env", "OPENAI_API_KEY=made-up-key", "sh", "-c", "/bin/true; exit", cwd=tmp_path)
+    records = json_lines((tmp_path / "feed").read_text())
+    assert [record["rule"]["name"] for record in records if record["type"] == "alert"] == ["secret_inheritance"]
+
+
+def test_only_libraries_with_lasting_sonames_come_from_the_system(prefix):
+    needed = set(re.findall(r"NEEDED +(\S+?)\.so", output("objdump", "-p", prefix / "bin/picket")))
+    assert needed <= {"ld-linux-x86-64", "libc", "libm", "libgcc_s", "libstdc++", "libbpf", "libcap", "libcrypto",
+                      "libcurl", "libmicrohttpd", "libsimdjson", "libsqlite3", "libsystemd"}
+    assert re.search(r"libsimdjson\S+ => (\S+)", output("ldd", prefix / "bin/picket"))[1].startswith(str(prefix))
+
+
+def test_the_shipped_configuration_is_valid_with_its_examples_turned_on(picket, tmp_path):
+    shipped = (ROOT / "packaging/picket.yaml").read_text().replace("/etc/picket", str(tmp_path))
+    (tmp_path / "rules.d").mkdir()
+    for text in (shipped, re.sub(r"(?m)^#(?! \S)", "", shipped)):
+        (tmp_path / "picket.yaml").write_text(text)
+        picket("lint", "--config", "picket.yaml")
+
+
+def commands():
+    return re.findall(r"(?m)^  ([a-z]+) ", output(PICKET, "--help"))
+
+
+def options_of(command):
+    return set(re.findall(r"(?m)^  (?:-h,)?(--[a-z-]+)", output(PICKET, command, "--help")))
+
+
+def test_the_man_page_has_the_commands_and_options_of_help():
+    page = output("man", "-l", ROOT / "packaging/picket.8")
+    assert set(re.findall(r"(?m)^ +picket ([a-z]+)", page.split("DESCRIPTION")[0])) == set(commands())
+    assert set(re.findall(r"--[a-z][a-z-]+", page)) == {"--version"}.union(*map(options_of, commands()))
+
+
+def completions(*words):
+    script = ('. "$0"; COMP_WORDS=("$@"); COMP_CWORD=$(($# - 1)); _picket "$1" "${@: -1}" "${@: -2:1}"\n'
+              'echo "${COMPREPLY[@]}"')
+    return set(output("bash", "-c", script, ROOT / "packaging/completion.bash", PICKET, *words).split())
+
+
+def test_completion_offers_commands_options_and_values():
+    assert completions("") == {"--help", "--version", *commands()} > {"run", "doctor", "status"}
+    for command in commands():
+        assert completions(command, "--") == options_of(command) > {"--help"}
+    assert completions("run", "--format", "") == {"json", "ecs", "ocsf", "text"}
+    assert completions("run", "--hooks", "f") == {"fexit"}
+    assert completions("run", "--rules", "") == completions("run", "--", "ls", "--") == set()
+
+
+def test_the_manual_has_every_configuration_key():
+    readers = ("cli/config.cc", "signature/tuning.cc", "service/metrics_address.cc")
+    source = "".join((ROOT / "userspace" / name).read_text() for name in readers)
+    keys = set(re.findall(r'(?:Get|List|Texts?|Flag|Number|Size|Duration|MapUnder)\((?:config, )?"(\w+)"', source))
+    manual = " ".join(re.findall(r"`([^`\n]+)`", (ROOT / "docs/configuration.md").read_text()))
+    assert len(keys) > 30 and keys <= set(re.findall(r"\w+", manual))

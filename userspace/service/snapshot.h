@@ -1,0 +1,46 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "capture/capture.h"
+#include "engine/engine.h"
+#include "output/outputs.h"
+
+namespace picket {
+
+// What a running sensor can say of itself. Counts are since its start.
+struct Snapshot {
+  int64_t pid = 0;
+  absl::Duration uptime;
+  std::string scope;  // Never a command's words.
+  HookPath hook_path = HookPath::kBest;
+  std::vector<HookStatus> hooks;
+  std::string rules_hash;
+  std::string rule_totals;
+  std::set<std::string> agents_seen;
+  int64_t processes = 0;
+  int64_t resident_bytes = 0;
+  EngineStats engine;
+  std::map<std::string, int64_t> losses;   // By kind of record.
+  std::map<std::string, int64_t> scripts;  // By script_status.
+  std::vector<SinkStats> sinks;
+  // What is wrong now: the kind of its health record, and the message.
+  std::multimap<std::string, std::string> troubles;
+};
+
+// The name by which `overrides` knows the rule.
+inline const std::string& LabelOf(const RuleInfo& rule) {
+  if (!rule.name.empty()) return rule.name;
+  return rule.id.empty() ? rule.title : rule.id;
+}
+
+std::string StatusText(const Snapshot& snapshot);
+std::string StatusJson(const Snapshot& snapshot);
+// Prometheus' text format, version 0.0.4.
+std::string MetricsText(const Snapshot& snapshot);
+
+}  // namespace picket

@@ -41,6 +41,8 @@ class Parser {
         ->expected(1);
     AddFeed(replay);
 
+    AddWorkbench();
+
     CLI::App& fingerprint =
         Add("fingerprint", "Give the fingerprint of a secret read from standard input",
             FingerprintCommand);
@@ -158,6 +160,37 @@ class Parser {
     app.add_flag("--no-fold", options_.no_fold, "One alert per match: no folding, no rate limit");
     app.add_flag("--show-suppressed", options_.show_suppressed,
                  "Also write matches that a filter silenced");
+  }
+
+  void AddWorkbench() {
+    CLI::App& lint = Add("lint", "Check rules, or a configuration and its rules", LintCommand);
+    lint.add_option("PATH", options_.operands, "Rule files or folders (the configured ones)");
+    AddFormat(lint, {"text", "json"});
+
+    CLI::App& test = Add("test", "Run the `tests` in rule files", TestCommand);
+    test.add_option("PATH", options_.operands, "Rule files or folders (the configured ones)");
+
+    CLI::App& explain = Add("explain", "Show why rules match an event, or don't", ExplainCommand);
+    explain
+        .add_option("EVENTS", options_.operands, "A file of JSON lines, or - for standard input")
+        ->expected(1);
+    AddRules(explain);
+    AddRepeated(explain, "--rule", options_.only_rules, "Show only this rule, repeatable")
+        ->type_name("NAME");
+    explain.add_option("--command", options_.typed_command,
+                       "A command line, as if an agent ran it as a tool; it is never run");
+    explain.add_option("--script", options_.script_file, "The script that the command runs")
+        ->type_name("FILE");
+    AddRepeated(explain, "--set", options_.assignments,
+                "Set a field of that event, repeatable; an empty value removes it")
+        ->type_name("FIELD=VALUE");
+
+    CLI::App& rules = Add("rules", "List the loaded rules, or print one", RulesCommand);
+    rules.add_option("NAME", options_.operands, "A rule's name or id")->expected(1);
+    AddRules(rules);
+    AddFormat(rules, {"text", "json"});
+
+    AddFormat(Add("fields", "List the fields that rules can use", FieldsCommand), {"text", "json"});
   }
 
   CLI::App& Chosen() {

@@ -16,10 +16,15 @@ inline constexpr int kExitInconclusive = 3;
 using Command = absl::StatusOr<int>(const Options& options, const Config& config);
 
 Command DoctorCommand;
+Command ExplainCommand;
+Command FieldsCommand;
 Command FingerprintCommand;
+Command LintCommand;
 Command ReplayCommand;
+Command RulesCommand;
 Command RunCommand;
 Command SpoolCommand;
 Command StatusCommand;
+Command TestCommand;
 
 }  // namespace picket

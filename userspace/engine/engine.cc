@@ -2,11 +2,11 @@
 
 #include <algorithm>
 
-#include "engine/acceptance.h"
 #include "engine/correlator.h"
 #include "engine/cover.h"
 #include "engine/dispatcher.h"
 #include "engine/matcher.h"
+#include "engine/silencing.h"
 #include "engine/twins.h"
 #include "schema/time_parser.h"
 #include "signature/evaluate.h"
@@ -51,17 +51,6 @@ struct Engine::Parts {
     correlations.push_back({rule, std::move(members), Correlator(rules[rule])});
   }
 
-  // Sets `filtered` wherever something other than a filter silences a match.
-  void ApplyAllowAndAccept(const Event& event, std::vector<Verdict>& verdicts) const {
-    const bool allowed = AllowingRule(verdicts) != nullptr;
-    for (Verdict& verdict : verdicts) {
-      const Rule& rule = *rules[verdict.rule];
-      verdict.filtered = verdict.filtered ||
-                         (allowed && rule.source.agents_only && !rule.allows()) ||
-                         IsAccepted(accept, rule, event, now);
-    }
-  }
-
   const Rule* AllowingRule(const std::vector<Verdict>& verdicts) const {
     for (const Verdict& verdict : verdicts) {
       if (!verdict.filtered && rules[verdict.rule]->allows()) return rules[verdict.rule].get();
@@ -71,14 +60,14 @@ struct Engine::Parts {
 
   std::string Suppressor(const Rule& rule, const Event& event, const Rule* allowing) const {
     std::string filter = SuppressingFilter(rule, event);
-    if (!filter.empty()) return filter;
-    return allowing == nullptr || IsAccepted(accept, rule, event, now) ? "accept"
-                                                                       : allowing->Label();
+    return filter.empty() ? std::string(Silencer(rule, event, now, accept, allowing)) : filter;
   }
 
   void Handle(const Event& event, std::vector<Verdict> verdicts) {
     const Rule* allowing = AllowingRule(verdicts);
-    ApplyAllowAndAccept(event, verdicts);
+    for (Verdict& verdict : verdicts) {
+      verdict.filtered |= !Silencer(*rules[verdict.rule], event, now, accept, allowing).empty();
+    }
     twins.DropRepeats(event, verdicts);
     CurrentEvent current(event, events, options.redact);
     Occurrences occurrences;

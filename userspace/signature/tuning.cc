@@ -46,7 +46,7 @@ absl::Time ReadExpiry(const yaml::Node& date, yaml::Settings& settings) {
 }
 
 Acceptance ReadAcceptance(const yaml::Node& entry, yaml::Settings& config) {
-  Acceptance acceptance;
+  Acceptance acceptance{.line = entry.line};
   yaml::Settings settings(entry);
   settings.Require("agent");
   settings.Require("secrets");

@@ -39,6 +39,7 @@ struct Acceptance {
   std::string program;  // Empty for any.
   std::vector<std::string> secrets;
   absl::Time until = absl::InfiniteFuture();
+  int line = 0;
 };
 
 // Alerts that one rule may give in a window. The rest become one later alert with a count.

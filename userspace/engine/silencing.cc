@@ -1,8 +1,9 @@
-#include "engine/acceptance.h"
+#include "engine/silencing.h"
 
 #include <algorithm>
 
 namespace picket {
+namespace {
 
 bool IsAccepted(absl::Span<const Acceptance> entries, const Rule& rule, const Event& event,
                 absl::Time time) {
@@ -29,6 +30,15 @@ bool IsAccepted(absl::Span<const Acceptance> entries, const Rule& rule, const Ev
            (entry.program.empty() || entry.program == event.Text(Field::kProgram)) &&
            std::ranges::all_of(concerned, is_listed);
   });
+}
+
+}  // namespace
+
+absl::string_view Silencer(const Rule& rule, const Event& event, absl::Time time,
+                           absl::Span<const Acceptance> accept, const Rule* allowing) {
+  if (IsAccepted(accept, rule, event, time)) return "accept";
+  if (allowing != nullptr && rule.source.agents_only && !rule.allows()) return allowing->Label();
+  return "";
 }
 
 }  // namespace picket

@@ -1,0 +1,68 @@
+#include <unistd.h>
+
+#include "absl/strings/str_join.h"
+#include "base/file.h"
+#include "base/json_writer.h"
+#include "cli/commands.h"
+#include "cli/table.h"
+#include "signature/vocabulary.h"
+
+namespace picket {
+namespace {
+
+absl::string_view TypeName(FieldType type) {
+  constexpr absl::string_view kNames[] = {"text", "number", "flag", "list"};
+  return kNames[static_cast<int>(type)];
+}
+
+absl::string_view EventsName(EventTypes events) {
+  if (events == kOnExec) return "exec";
+  if (events == kOnFile) return "file";
+  if (events == kOnEnviron) return "environ";
+  return events == kOnConnect ? "connects" : "all";
+}
+
+std::vector<absl::string_view> AliasesOf(Field field) {
+  std::vector<absl::string_view> names;
+  for (const FieldAlias& alias : FieldAliases()) {
+    if (alias.field == field) names.push_back(alias.name);
+  }
+  return names;
+}
+
+std::string FieldsText() {
+  std::vector<std::vector<std::string>> rows = {{"FIELD", "TYPE", "ON", "MEANING"}};
+  for (const FieldInfo& info : kFields) {
+    const std::string aliases = absl::StrJoin(AliasesOf(info.field), ", ");
+    rows.push_back({std::string(info.name), std::string(TypeName(info.type)),
+                    std::string(EventsName(info.events)),
+                    absl::StrCat(info.meaning, aliases.empty() ? "" : " [" + aliases + "]")});
+  }
+  return Table(rows) +
+         "\nexec: execute_process and tool_call. file: file_read, file_write and file_create.\n"
+         "environ: an open of /proc/PID/environ. In brackets: Sigma's and Netzilo's names for the "
+         "field.\n"
+         "`content` and keywords mean `command` on an exec, and `file_path` on a file event.\n";
+}
+
+std::string FieldsJson() {
+  std::string text;
+  JsonWriter json(&text);
+  json.BeginObject().Key("schema").Number(1).Key("fields").BeginArray();
+  for (const FieldInfo& info : kFields) {
+    json.BeginObject().Key("name").String(info.name).Key("type").String(TypeName(info.type));
+    json.Key("on").String(EventsName(info.events)).Key("meaning").String(info.meaning);
+    json.Key("aliases").Strings(AliasesOf(info.field)).EndObject();
+  }
+  json.EndArray().EndObject();
+  return text + "\n";
+}
+
+}  // namespace
+
+absl::StatusOr<int> FieldsCommand(const Options& options, const Config&) {
+  RETURN_IF_ERROR(WriteAll(STDOUT_FILENO, options.format == "json" ? FieldsJson() : FieldsText()));
+  return kExitOk;
+}
+
+}  // namespace picket

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace picket {
+
+// Rows as lines of aligned, printable columns. Columns of numbers are aligned to the right.
+std::string Table(const std::vector<std::vector<std::string>>& rows);
+
+// "1 rule", "2 rules".
+std::string Counted(size_t count, const char* noun);
+
+}  // namespace picket

@@ -48,7 +48,9 @@ detection:
       - '=\s*\w*[pP]ickle\.dumps\((?:[^(]*(?:[^se(]|[^p(]s|[^t(]e|[^i(]te)\(|\()*[^(]*(?:stdout\.buffer\.write\(|os\.write\(1,|(?:\bprint|stdout\.write)\((?:\w+\.)?\w*64encode\()'
       - '64encode\(\w*[pP]ickle\.dumps\((?:[^(]*(?:[^se(]|[^p(]s|[^t(]e|[^i(]te)\(|\()*[^(]*(?:stdout(?:\.buffer)?\.write\(|\bprint\(\w+[.)])'
   filter_readonly_inspect:
-    - exe|endswith: [/grep, /egrep, /fgrep, /rg, /git-grep]
+    - exe|re: '^/(?:usr|bin|opt|nix/store)/(?:.*/)?(?:[ef]?grep|git-grep)$'
+    # Editors and coding agents bring their own copy.
+    - exe|endswith: /rg
     - exe|endswith: /git
       command|re: '^\S+(?: -C \S+| --no-pager| -P)* grep '
   filter_test_harness:

@@ -73,7 +73,7 @@ def test_ps_fires_whenever_it_really_prints_an_environment(sensor):
     """, {"all_options": PS_OPTIONS, "own_pids": OWN_PIDS})
     printing = set(run.stdout.splitlines())
     fired = {alert["event"]["command"].removeprefix("ps ") for alert in run.alerts("environ_read")}
-    assert {"e", "auxe"} <= printing <= fired
+    assert {"auxe", "axeww"} <= printing <= fired
     assert not fired & set(PS_OPTIONS[:PS_OPTIONS.index("e")])
     assert set(run.suppressed_by()) == {"filter_system_ps"}
 

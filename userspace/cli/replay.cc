@@ -1,3 +1,6 @@
+#include <unistd.h>
+
+#include <algorithm>
 #include <csignal>
 #include <filesystem>
 
@@ -7,7 +10,9 @@
 #include "cli/commands.h"
 #include "cli/feed.h"
 #include "cli/privileges.h"
+#include "cli/progress.h"
 #include "cli/reloader.h"
+#include "cli/table.h"
 #include "process/invocation.h"
 #include "schema/event_reader.h"
 #include "secrets/redactor.h"
@@ -40,10 +45,13 @@ absl::StatusOr<std::unique_ptr<Recorder>> OpenRecorder(const Options& options) {
 // Gives how many lines were unreadable.
 int64_t Replay(EventReader& reader, Feed& feed) {
   int64_t unreadable = 0;
+  uint64_t events = 0;
   Event event;
+  Progress progress(reader);
   while (stop_signal == 0) {
     const absl::StatusOr<bool> more = reader.Next(&event);
     if (!more.ok()) {
+      progress.Erase();
       Log(more.status().message());
       ++unreadable;
       continue;
@@ -51,9 +59,33 @@ int64_t Replay(EventReader& reader, Feed& feed) {
     if (!*more) break;
     DeriveProgram(&event);
     feed.Process(event);
-    if (reader.line_number() % kEventsPerFlush == 0) feed.Flush();
+    if (++events % kEventsPerFlush != 0) continue;
+    feed.Flush();
+    progress.Update();
   }
   return unreadable;
+}
+
+// The back-test: each rule that matched or was suppressed, the busiest first.
+std::string Summary(EngineStats stats, int64_t unreadable) {
+  const auto label = [](const RuleCounts& c) -> auto& {
+    return c.rule->name.empty() ? c.rule->title : c.rule->name;
+  };
+  const size_t silent =
+      std::erase_if(stats.rules, [](const RuleCounts& c) { return c.matches + c.suppressed == 0; });
+  std::ranges::sort(stats.rules, [&](const RuleCounts& a, const RuleCounts& b) {
+    return std::tie(b.matches, b.suppressed, label(a)) <
+           std::tie(a.matches, a.suppressed, label(b));
+  });
+  std::vector<std::vector<std::string>> rows = {{"MATCHES", "SUPPRESSED", "ALERTS", "RULE"}};
+  for (const RuleCounts& counts : stats.rules) {
+    rows.push_back({absl::StrCat(counts.matches), absl::StrCat(counts.suppressed),
+                    absl::StrCat(counts.alerts), label(counts)});
+  }
+  return absl::StrCat(stats.rules.empty() ? "" : Table(rows), Counted(stats.events, "event"),
+                      unreadable > 0 ? ", " + Counted(unreadable, "unreadable line") : "", "; ",
+                      Counted(silent, stats.rules.empty() ? "rule" : "other rule"),
+                      " matched nothing\n");
 }
 
 }  // namespace
@@ -77,6 +109,7 @@ absl::StatusOr<int> ReplayCommand(const Options& options, const Config& config) 
                  absl::StrCat("something may have been missed: evictions ", evictions));
   }
   const int64_t undelivered = feed->Close();
+  WriteAll(STDERR_FILENO, Summary(feed->engine().Stats(), unreadable)).IgnoreError();
   if (stop_signal != 0) return 128 + stop_signal;
   return unreadable + undelivered > 0 ? kExitCheckFailed : kExitOk;
 }

@@ -1,0 +1,75 @@
+"""The manual's pages on signatures say what the program does."""
+import json
+import os
+import re
+import subprocess
+
+import pytest
+
+from conftest import BUILD, CLEAN_ENV, ROOT
+
+REFERENCE = (ROOT / "docs/signature-language.md").read_text()
+
+
+def blocks(page, language):
+    return re.findall(rf"^```{language}\n(.*?)^```$", page, re.M | re.S)
+
+
+def field_row(field):
+    aliases = ", ".join(f"`{name}`" for name in field["aliases"])
+    return f"| `{field['name']}` | {field['type']} | {field['on']} | {field['meaning']} | {aliases} |\n"
+
+
+def test_the_table_of_fields_is_the_programs(picket):
+    """PICKET_WRITE_DOCS=1 rewrites the table."""
+    rows = "".join(map(field_row, json.loads(picket("fields", "--format", "json").stdout)["fields"]))
+    path = ROOT / "docs/fields.md"
+    page = path.read_text()
+    wanted, tables = re.subn(r"(?<=Sigma's names \|\n\|---\|---\|---\|---\|---\|\n)(\|.*\n)*", lambda _: rows, page)
+    if os.environ.get("PICKET_WRITE_DOCS"):
+        path.write_text(wanted)
+    assert tables == 1 and path.read_text() == wanted
+
+
+def test_the_references_examples_are_sound(picket, tmp_path):
+    (tmp_path / "r.yml").write_text("---\n".join(blocks(REFERENCE, "yaml")))
+    assert re.findall(r"^r.yml:\d+: (\w+)", picket("lint", "builtin", "r.yml").stdout, re.M) == ["active"] * 3
+    assert "ok  download_and_run (3 tests)" in picket("test", "builtin", "r.yml").stdout
+
+
+@pytest.mark.parametrize("document, lead", [
+    ("logsource: {category: all}\ndetection: {s: {exe|qqqqqqqq: x}, condition: s}", "the modifiers are "),
+    ("correlation: {type: qqqqqqqq, rules: [r], timespan: 1m}", "use one of "),
+], ids=["modifiers", "correlation types"])
+def test_the_reference_names_all_that_the_parser_knows(picket, tmp_path, document, lead):
+    (tmp_path / "r.yml").write_text(f"name: r\n{document}")
+    names = re.search(f"{lead}(.*)", picket("lint", "r.yml", status=1).stdout)[1].split(", ")
+    assert len(names) > 5 and not [name for name in names if f"`{name}`" not in REFERENCE]
+
+
+@pytest.mark.parametrize("owner, folder", [("SigmaHQ", "sigmahq/linux"), ("Netzilo", "netzilo")])
+def test_the_references_totals_of_public_rules(picket, data, owner, folder):
+    totals = json.loads(picket("lint", "--format", "json", data / folder).stdout)["totals"]
+    row = re.search(rf"^\| {owner}'s .*? \| (\d+) \| (\d+) \| (\d+)", REFERENCE, re.M)
+    assert [int(count) for count in row.groups()] == [totals[state] for state in ("active", "partial", "inactive")]
+
+
+def shown_as(text):
+    """A pattern for output that the page shows. `...` is any lines, and hosts differ in their number of events."""
+    pattern = "".join(r"(?:.*\n)*" if line == "..." else re.escape(line) + "\n" for line in text.splitlines())
+    return re.sub(r"\d+(?=\\ events)", r"\\d+", pattern)
+
+
+@pytest.mark.skipif(os.geteuid() != 0, reason="the tutorial's first step runs the live sensor, which needs root")
+def test_the_tutorial_works_as_written(tmp_path):
+    """Runs each `sh` block. A `text` block right after one is what it prints."""
+    steps = re.findall(r"^```sh\n(.*?)^```\n(?:\n```text\n(.*?)^```$)?", (ROOT / "docs/tutorial.md").read_text(),
+                       re.M | re.S)
+    assert len(steps) >= 5
+    env = {**CLEAN_ENV, "PATH": f"{BUILD}:{CLEAN_ENV['PATH']}", "XDG_STATE_HOME": str(tmp_path / "state")}
+    for commands, shown in steps:
+        # This is root already, and sudo would reset PATH.
+        result = subprocess.run(["bash", "-ec", f'sudo() {{ "$@"; }}\n{commands}'], cwd=tmp_path, env=env, text=True,
+                                stdout=subprocess.PIPE, stderr=subprocess.STDOUT, timeout=120)
+        assert re.fullmatch(shown_as(shown or "..."), result.stdout), commands + result.stdout
+        assert (result.returncode != 0) == bool(re.search("error:|failed:", shown)), commands + result.stdout

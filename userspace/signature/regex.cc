@@ -68,6 +68,12 @@ absl::string_view LongestAsciiRun(absl::string_view atom) {
   return longest;
 }
 
+// Whether a letter in one of its atoms could stand for a character beyond ASCII.
+bool MayNameUnicode(const std::string& pattern) {
+  static const RE2 beyond_ascii(R"([\x80-\xFF]|\\(?:x\{|[pP]|577)|\(\?[a-zA-Z]*i)", RE2::Latin1);
+  return RE2::PartialMatch(pattern, beyond_ascii);
+}
+
 // The Kelvin sign and the long s are the only other characters whose lower case is ASCII.
 void AddUnicodeTwins(std::vector<std::string>& clause) {
   for (const auto& [letter, twin] : {std::pair('k', "\u212A"), std::pair('s', "\u017F")}) {
@@ -138,7 +144,7 @@ Regex::Clauses Regex::RequiredTexts() const {
         open.push_back(atom);
       }
     }
-    AddUnicodeTwins(clause);
+    if (MayNameUnicode(filtered_->GetRE2(0).pattern())) AddUnicodeTwins(clause);
   }
   return clauses;
 }

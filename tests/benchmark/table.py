@@ -1,0 +1,156 @@
+"""Prints each cost of picket beside its baseline from the same run. Give words to pick measures."""
+import json
+import os
+import shutil
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from concurrent.futures import ThreadPoolExecutor
+from datetime import datetime
+from functools import partial
+from pathlib import Path
+
+from benchmark import rig
+from conftest import BUILD, CLEAN_ENV, DATA, PICKET, ROOT
+from live.harness import WORKLOAD
+
+ROUNDS = 9
+TRIES = 7
+
+
+def row(measure, figure, beside, value, unit, target):
+    print(f"{measure:<38}{figure:>11}  {beside:<34}{value:>7.2f}{unit:<4}<= {target:<6g}"
+          f"{'met' if value <= target else 'MISSED'}", flush=True)
+
+
+def matching(_):
+    report = subprocess.check_output([BUILD / "matching_benchmark", "--benchmark_format=json", DATA], env=CLEAN_ENV)
+    [result] = json.loads(report)["benchmarks"]
+    bare, engine, scaled = (result[f"{name}_ns"] for name in ("vectorscan", "engine", "scaled"))
+    row("Matching an event", f"{engine:.0f} ns", f"bare Vectorscan, {bare:.0f} ns", engine / bare, "x", 1.5)
+    row("  with scale.yml", f"{scaled:.0f} ns", "the line above", scaled / engine, "x", 2)
+
+
+def replay(folder):
+    events = rig.repeated_events(folder / "events.jsonl", 1_000_000)
+    ours, theirs = (min(rig.resources_of(argv)[0] for _ in range(3)) for argv in (
+        [PICKET, "replay", *rig.SIGMAHQ, events], ["jq", "-c", ".", events]))
+    row("Replay of a million events", f"{ours:.2f} s", f"jq -c ., {theirs:.2f} s", ours / theirs, "x", 0.25)
+
+
+def take_turns(folder, work, contenders):
+    """Nanoseconds for each contender: the median round's best try. Turns spread the machine's noise."""
+    shutil.copy(WORKLOAD, folder)
+    rounds = {name: [] for name in contenders}
+    for _ in range(ROUNDS):
+        for name, contender in contenders.items():
+            with contender(folder) as agent:
+                rounds[name].append(min(float(agent.run(f"taskset -c 0 ./workload {work}")) for _ in range(TRIES)))
+    return {name: statistics.median(times) for name, times in rounds.items()}
+
+
+def compare(measure, times, targets):
+    def shown(nanoseconds):
+        return f"{nanoseconds / 1000:.0f} us" if nanoseconds > 50_000 else f"{nanoseconds:.0f} ns"
+    for name, target in targets.items():
+        row(measure, shown(times["picket"]), f"{name}, {shown(times[name])}", times["picket"] / times[name], "x", target)
+        measure = ""
+
+
+def spawn(folder):
+    times = take_turns(folder, "spawn 300 /bin/true", {
+        "picket": rig.watched, "unwatched": rig.unwatched, "execsnoop": partial(rig.beside_peer, name="execsnoop")})
+    compare("Spawn and wait", times, {"unwatched": 1.05, "execsnoop": 1})
+
+
+def open_and_close(folder):
+    (folder / "project/src").mkdir(parents=True)
+    (folder / "project/src/main.c").touch()
+    times = take_turns(folder, f"open 30000 {folder}/project/src/main.c", {
+        "picket": rig.watched, "unwatched": rig.unwatched, "opensnoop": partial(rig.beside_peer, name="opensnoop"),
+        "a name lookup": lambda folder: rig.beside_baseline(folder, "name", rig.UID)})
+    compare("Open and close", times, {"a name lookup": 1.1, "unwatched": 1.3, "opensnoop": 1})
+
+
+def syscall(folder):
+    times = take_turns(folder, "syscall 300000", {
+        "picket": rig.watched, "an empty program": lambda folder: rig.beside_baseline(folder, "empty")})
+    compare("An unrelated syscall", times, {"an empty program": 1.05})
+
+
+def build(folder):
+    for name in "CMakeLists.txt", "bpf", "userspace", "signatures", "packaging", "docs", "README.md":
+        (shutil.copytree if (ROOT / name).is_dir() else shutil.copy)(ROOT / name, folder / name)
+    with rig.baseline("stats"), rig.watched(folder) as agent:
+        pid = agent.process.pid
+        before = rig.cpu_seconds(pid)
+        answer = agent.run("""bash -c 'TIMEFORMAT="%U %S"; time (cmake -S . -B build -G Ninja &&"""
+                           """ ninja -C build -j "$(nproc)" picket_signature) >/dev/null 2>&1 || echo failed' 2>&1""")
+        ours = rig.cpu_seconds(pid) - before + rig.bpf_total(pid, "run_time_ns") / 1e9
+    assert (folder / "build/userspace/signature/libpicket_signature.a").exists(), "the build failed"
+    theirs = sum(map(float, answer.split()))
+    row("A C++ build: sensor and BPF", f"{ours:.2f} s", f"the build's CPU, {theirs:.0f} s", 100 * ours / theirs, "%", 1)
+
+
+def share_of_core(agent, command):
+    before, start = rig.cpu_seconds(agent.process.pid), time.monotonic()
+    agent.run(command)
+    return 100 * (rig.cpu_seconds(agent.process.pid) - before) / (time.monotonic() - start)
+
+
+def steady_load(folder):
+    shutil.copy(WORKLOAD, folder)
+    with rig.watched(folder) as agent:
+        busy = share_of_core(agent, "./workload spawn-each-ms 20000 ./workload")
+        idle = share_of_core(agent, "sleep 20; echo")
+    row("1,000 execs a second", f"{busy * 10:.0f} us each", "a core", busy, "%", 2)
+    row("Idle", "", "a core", idle, "%", 0.1)
+
+
+def latency(folder):
+    def read_delays():
+        with (folder / "pipe").open() as pipe:
+            arrivals = [(time.time(), line) for line in pipe]
+        return [1000 * (arrived - datetime.fromisoformat(record["event"]["time"]).timestamp())
+                for arrived, line in arrivals if (record := json.loads(line))["type"] == "alert"]
+
+    shutil.copy(WORKLOAD, folder)
+    os.mkfifo(folder / "pipe")
+    with ThreadPoolExecutor() as pool:
+        reader = pool.submit(read_delays)
+        with rig.watched(folder, "--no-fold", "--output", folder / "pipe") as agent:
+            agent.run("exec ./workload spawn-each-ms 5000 ./workload")
+    cuts = statistics.quantiles(reader.result(), n=100)
+    row("Exec to written alert, p99", f"{cuts[98]:.2f} ms", f"median, {cuts[49]:.2f} ms", cuts[98], " ms", 10)
+
+
+def start_and_memory(folder):
+    shutil.copy(WORKLOAD, folder)
+    starts = []
+    for _ in range(5):
+        start = time.monotonic()
+        with rig.watched(folder, *rig.ALL_RULES) as agent:
+            starts.append(time.monotonic() - start)
+            agent.run("./workload spawn 3000 /bin/true")
+            memory = rig.memory_mib(agent.process.pid)
+    row("Memory, with all shared rules", f"{memory:.1f} MiB", "", memory, " MiB", 64)
+    row("Start, with all shared rules", f"{statistics.median(starts):.2f} s", "", statistics.median(starts), " s", 1)
+
+
+def main():
+    if os.geteuid() != 0 or not DATA.is_dir():
+        sys.exit("The benchmarks need root, and the reference data in ../shared/data.")
+    print(f"{'Measure':<38}{'picket':>11}  {'Beside':<34}{'Result':>8}   Target")
+    for measure in (matching, replay, spawn, open_and_close, syscall, build, steady_load, latency, start_and_memory):
+        if all(word not in measure.__name__ for word in sys.argv[1:] or [""]):
+            continue
+        with tempfile.TemporaryDirectory(prefix="bench-") as folder:
+            shutil.chown(folder, int(rig.UID))
+            Path(folder).chmod(0o755)
+            measure(Path(folder))
+
+
+if __name__ == "__main__":
+    main()

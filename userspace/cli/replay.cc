@@ -82,10 +82,14 @@ std::string Summary(EngineStats stats, int64_t unreadable) {
     rows.push_back({absl::StrCat(counts.matches), absl::StrCat(counts.suppressed),
                     absl::StrCat(counts.alerts), label(counts)});
   }
-  return absl::StrCat(stats.rules.empty() ? "" : Table(rows), Counted(stats.events, "event"),
-                      unreadable > 0 ? ", " + Counted(unreadable, "unreadable line") : "", "; ",
-                      Counted(silent, stats.rules.empty() ? "rule" : "other rule"),
-                      " matched nothing\n");
+  std::string text = stats.rules.empty() ? "" : Table(rows);
+  text += Counted(stats.events, "event");
+  if (unreadable > 0) text += ", " + Counted(unreadable, "unreadable line");
+  if (silent > 0) {
+    text +=
+        "; " + Counted(silent, stats.rules.empty() ? "rule" : "other rule") + " matched nothing";
+  }
+  return text + "\n";
 }
 
 }  // namespace

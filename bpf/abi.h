@@ -17,6 +17,7 @@ enum RecordType {
   kRecordEnviron,
   kRecordConnect,
   kRecordChunk,
+  kRecordForker,  // A TaskRecord of the parent, before a fork's. Only for the audit.
   kRecordTypes,
 };
 
@@ -37,6 +38,7 @@ struct RecordHead {
 };
 
 enum { kMaxGroups = 32 };
+enum { kNoProc = 0xffff, kSeveralNamespaces = 0 };
 
 // What a process may do and see.
 struct Confinement {
@@ -45,11 +47,16 @@ struct Confinement {
   __u64 root_inode;
   __u32 root_device;
   __u32 uid;
+  __u32 real_uid;
   __u32 gid;
   __u32 session_id;
   __u32 inner_pid;  // In its own PID namespace.
   __u32 mount_ns;
   __u32 pid_ns;
+  __u32 pid_ns_level;
+  // Only for the audit: the outermost PID namespace whose procfs it has, or can uncover.
+  __u32 proc_ns;        // Or kSeveralNamespaces, of one level.
+  __u32 proc_ns_level;  // Or kNoProc.
   __u32 net_ns;
   __u32 user_ns;
   __u32 user_ns_level;  // 0 in the host's.

@@ -1,6 +1,7 @@
 // Who a task is, and what confines it.
 #pragma once
 
+#include "proc_view.h"
 #include "scope.h"
 
 static __always_inline struct upid* NumberAt(struct pid* pid, __u32 level) {
@@ -41,6 +42,7 @@ static __always_inline void FillConfinement(struct Confinement* out, struct task
   bpf_core_read(&out->capabilities, sizeof out->capabilities, &cred->cap_effective);
   bpf_core_read(&out->permitted_capabilities, sizeof out->capabilities, &cred->cap_permitted);
   out->uid = cred->euid.val;
+  out->real_uid = cred->uid.val;
   out->gid = cred->egid.val;
   const __u32 groups = cred->group_info->ngroups;
   __u64 group_count = groups < kMaxGroups ? groups : kMaxGroups;
@@ -52,6 +54,7 @@ static __always_inline void FillConfinement(struct Confinement* out, struct task
   struct upid* number = InnermostNumber(task);
   out->inner_pid = BPF_CORE_READ(number, nr);
   out->pid_ns = BPF_CORE_READ(number, ns, ns.inum);
+  out->pid_ns_level = BPF_CORE_READ(number, ns, level);
   out->mount_ns = task->nsproxy->mnt_ns->ns.inum;
   out->net_ns = task->nsproxy->net_ns->ns.inum;
   out->user_ns = cred->user_ns->ns.inum;
@@ -64,4 +67,10 @@ static __always_inline void FillConfinement(struct Confinement* out, struct task
   const bool has_seccomp = bpf_core_field_exists(task->seccomp.filter_count);
   out->seccomp_mode = has_seccomp ? task->seccomp.mode : 0;
   out->seccomp_filters = has_seccomp ? task->seccomp.filter_count.counter : 0;
+
+  if (!full_confinement) return;
+  const __u64 view =
+      WidestProcView(Address(task->nsproxy->mnt_ns->root), out->permitted_capabilities);
+  out->proc_ns = view;
+  out->proc_ns_level = view >> 32;
 }

@@ -26,10 +26,15 @@ struct ns_common {
   unsigned int inum;
 };
 struct mnt_namespace {
+  struct mount* root;
   struct ns_common ns;
 };
 struct pid_namespace {
+  unsigned int level;
   struct ns_common ns;
+};
+struct proc_fs_info {
+  struct pid_namespace* pid_ns;
 };
 struct net {
   struct ns_common ns;
@@ -43,6 +48,9 @@ struct nsproxy {
   struct net* net_ns;
 };
 
+struct list_head {
+  struct list_head* next;
+};
 struct hlist_node {
   struct hlist_node* next;
 };
@@ -62,6 +70,8 @@ struct pid {
 struct super_block {
   __u32 s_dev;
   unsigned long s_magic;
+  struct dentry* s_root;
+  void* s_fs_info;
 };
 struct inode {
   unsigned short i_mode;
@@ -90,6 +100,8 @@ struct mount {
   struct mount* mnt_parent;
   struct dentry* mnt_mountpoint;
   struct vfsmount mnt;
+  struct list_head mnt_mounts;
+  struct list_head mnt_child;
 };
 struct path {
   struct vfsmount* mnt;
@@ -172,6 +184,7 @@ struct group_info {
   kgid_t gid[1];
 };
 struct cred {
+  kuid_t uid;
   kuid_t euid;
   kgid_t egid;
   kernel_cap_t cap_permitted;

@@ -23,6 +23,12 @@ int on_fork(__u64* ctx) {
   *MarksOf(child->tgid) = *MarksOf(parent->tgid);
   if (!InScope(child)) return 0;
   struct TaskRecord record = {};
+  // A launcher changes its user and namespaces after its exec, and then forks.
+  if (full_confinement && InScope(parent)) {
+    FillHead(&record.head, kRecordForker, parent);
+    FillConfinement(&record.confinement, parent);
+    Send(&record, sizeof record, kRecordForker);
+  }
   FillHead(&record.head, kRecordFork, child);
   FillConfinement(&record.confinement, child);
   // With CLONE_PARENT the kernel's parent is not the process that forked.

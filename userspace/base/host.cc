@@ -1,5 +1,6 @@
 #include "base/host.h"
 
+#include <pwd.h>
 #include <sys/utsname.h>
 
 #include <ctime>
@@ -12,6 +13,14 @@ std::string HostName() {
   utsname host{};
   uname(&host);
   return ToUtf8(host.nodename);
+}
+
+std::string UserName(uint32_t uid) {
+  passwd user;
+  passwd* found = nullptr;
+  char strings[4096];
+  getpwuid_r(uid, &user, strings, sizeof strings, &found);
+  return found != nullptr ? ToUtf8(found->pw_name) : std::to_string(uid);
 }
 
 uint64_t NanosecondsSinceBoot() {

@@ -16,8 +16,8 @@ namespace picket {
 namespace {
 
 constexpr absl::string_view kHookPathNames[] = {"auto", "tracepoint", "fexit"};
-constexpr const char* kRecordNames[kRecordTypes] = {"fork",    "exec",    "exit", "open",
-                                                    "environ", "connect", "chunk"};
+constexpr const char* kRecordNames[kRecordTypes] = {"fork",    "exec",    "exit",  "open",
+                                                    "environ", "connect", "chunk", "forker"};
 constexpr int kRecordsPerDrain = 4096;
 constexpr int kMaxMarkingPasses = 8;
 

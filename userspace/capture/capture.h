@@ -36,6 +36,8 @@ struct CaptureOptions {
   std::string cgroup;  // For kScopeCgroup: its folder.
   HookPath hooks = HookPath::kBest;
   CaptureLimits limits;
+  // Records also tell which procfs a process has, and how a parent is confined when it forks.
+  bool full_confinement = false;
 };
 
 struct HookStatus {

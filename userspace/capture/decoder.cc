@@ -53,10 +53,10 @@ Captured<absl::string_view> Strings(absl::string_view in_record, absl::string_vi
   return {bytes, bytes.size() < full_size};
 }
 
-bool DecodeFork(absl::string_view record, RecordHandler& handler) {
-  TaskRecord child;
-  if (!Take(record, &child) || child.confinement.group_count > kMaxGroups) return false;
-  handler.OnFork(child);
+bool DecodeTask(absl::string_view record, RecordHandler& handler) {
+  TaskRecord task;
+  if (!Take(record, &task) || task.confinement.group_count > kMaxGroups) return false;
+  task.head.type == kRecordFork ? handler.OnFork(task) : handler.OnForker(task);
   return true;
 }
 
@@ -93,7 +93,8 @@ bool Decoder::Decode(absl::string_view record, RecordHandler& handler) {
   if (absl::string_view copy = record; !Take(copy, &head)) return false;
   switch (head.type) {
     case kRecordFork:
-      return DecodeFork(record, handler);
+    case kRecordForker:
+      return DecodeTask(record, handler);
     case kRecordExit:
       chunks_.erase(head.self.tgid);
       handler.OnExit(head);

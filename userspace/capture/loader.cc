@@ -113,6 +113,7 @@ class Loader {
     const CaptureLimits& limits = options_.limits;
     sensor.rodata->scope_kind = options_.scope;
     sensor.bss->scope_cgroup_id = cgroup_id_;
+    sensor.rodata->full_confinement = options_.full_confinement;
     sensor.rodata->ring_size = std::bit_ceil(limits.ring_bytes);
     sensor.rodata->argv_limit = limits.argv_bytes;
     sensor.rodata->environment_limit = limits.environment_bytes;

@@ -46,6 +46,7 @@ class RecordHandler {
  public:
   virtual ~RecordHandler() = default;
   virtual void OnFork(const TaskRecord& child) = 0;
+  virtual void OnForker(const TaskRecord& /*parent*/) {}
   virtual void OnExec(const Exec& exec) = 0;
   virtual void OnExit(const RecordHead& head) = 0;
   virtual void OnOpen(const Open& open) = 0;

@@ -41,6 +41,21 @@ class Parser {
         ->expected(1);
     AddFeed(replay);
 
+    CLI::App& audit = Add("audit", "Prove that an agent's sandbox is real, and list what to rotate",
+                          AuditCommand);
+    AddScope(audit);
+    AddDuration(audit, "--for", options_.duration, "End the audit after this long");
+    AddRepeated(audit, "--output", options_.report_files,
+                "Write the report here, repeatable; .json and .html choose the format")
+        ->type_name("FILE");
+    AddFormat(audit, {"text", "json", "html"});
+    audit
+        .add_option("--baseline", options_.baseline_file,
+                    "An earlier JSON report, to prove which secrets were rotated")
+        ->type_name("FILE");
+    AddRules(audit);
+    AddStateDir(audit);
+
     AddWorkbench();
 
     CLI::App& fingerprint =

@@ -15,6 +15,7 @@ inline constexpr int kExitInconclusive = 3;
 // `config` is the configuration file, if any, with the flags laid over it.
 using Command = absl::StatusOr<int>(const Options& options, const Config& config);
 
+Command AuditCommand;
 Command DoctorCommand;
 Command ExplainCommand;
 Command FieldsCommand;

@@ -41,7 +41,7 @@ struct Options {
   std::vector<std::string> only_rules;
 
   // audit.
-  std::string report_file;
+  std::vector<std::string> report_files;
   std::string baseline_file;
   std::optional<absl::Duration> duration;
 };

@@ -39,8 +39,10 @@ absl::Status CheckScope(const Config& config) {
 }
 
 CaptureOptions CaptureOptionsOf(const Config& config) {
-  CaptureOptions options{
-      .cgroup = config.scope.cgroup, .hooks = config.hooks, .limits = config.capture_limits};
+  CaptureOptions options{.cgroup = config.scope.cgroup,
+                         .hooks = config.hooks,
+                         .limits = config.capture_limits,
+                         .full_confinement = config.full_confinement};
   if (config.scope.kind == Scope::Kind::kCgroup) options.scope = kScopeCgroup;
   if (config.scope.kind == Scope::Kind::kHost) options.scope = kScopeHost;
   return options;

@@ -61,7 +61,7 @@ class Sensor {
   const Scope& scope() const { return config_.scope; }
   const Capture& capture() const { return *capture_; }
   const Tracker& tracker() const { return *tracker_; }  // After Begin().
-  const Redactor& redactor() const { return redactor_; }
+  Redactor& redactor() { return redactor_; }
   const FingerprintKey& key() const { return *key_; }
 
  private:

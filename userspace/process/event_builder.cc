@@ -1,7 +1,6 @@
 #include "process/event_builder.h"
 
 #include <netinet/in.h>
-#include <pwd.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -206,13 +205,7 @@ const Event& EventBuilder::Connects(const Connect& connect, const Process& proce
 const std::string& EventBuilder::UserName(uint32_t uid) {
   if (user_names_.size() >= kMaxCachedUsers) user_names_.clear();
   const auto [entry, is_new] = user_names_.try_emplace(uid);
-  if (is_new) {
-    passwd user;
-    passwd* found = nullptr;
-    char strings[4096];
-    getpwuid_r(uid, &user, strings, sizeof strings, &found);
-    entry->second = found != nullptr ? ToUtf8(found->pw_name) : absl::StrCat(uid);
-  }
+  if (is_new) entry->second = picket::UserName(uid);
   return entry->second;
 }
 

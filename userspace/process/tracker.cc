@@ -123,6 +123,10 @@ void Tracker::OnFork(const TaskRecord& child) {
   Known(child.head, &child.confinement);
 }
 
+void Tracker::OnForker(const TaskRecord& parent) {
+  if (Process* process = tree_.Find(parent.head.self)) process->confinement = parent.confinement;
+}
+
 void Tracker::OnExit(const RecordHead& head) {
   latest_record_time_ = std::max<uint64_t>(latest_record_time_, head.time);
   tree_.Remove(head.self);

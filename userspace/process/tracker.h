@@ -42,6 +42,7 @@ class Tracker : public RecordHandler {
   void SyncClock() { builder_.SyncClock(); }
 
   void OnFork(const TaskRecord& child) override;
+  void OnForker(const TaskRecord& parent) override;
   void OnExec(const Exec& exec) override;
   void OnExit(const RecordHead& head) override;
   void OnOpen(const Open& open) override;

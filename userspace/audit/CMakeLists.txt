@@ -1,0 +1,1 @@
+picket_library(audit picket_output picket_process deps::cap)

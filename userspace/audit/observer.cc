@@ -1,0 +1,165 @@
+#include "audit/observer.h"
+
+#include <algorithm>
+
+#include "absl/strings/numbers.h"
+#include "absl/time/clock.h"
+#include "audit/knowledge.h"
+
+namespace picket::audit {
+namespace {
+
+constexpr size_t kMaxLaunchers = 8;
+constexpr size_t kFewestRunsToSweep = 256;
+
+absl::Time TimeOf(const Event& event) { return event.Time().value_or(absl::Now()); }
+
+bool IsPlainFork(const Process& process) {
+  return !process.ancestors.empty() && process.ancestors.front().image == process.image;
+}
+
+}  // namespace
+
+std::vector<const Process*> Observer::OldestFirst() const {
+  std::vector<const Process*> processes;
+  for (const auto& [tgid, process] : tree_.processes()) processes.push_back(&process);
+  std::ranges::sort(processes, {}, [](const Process* process) { return process->ref.start; });
+  return processes;
+}
+
+void Observer::Survey(absl::Time now) {
+  for (const Process* process : OldestFirst()) {
+    // With no executable it is the audit's own child, which has yet to start the command.
+    if (process->role == Role::kAgent && !process->image->exe.empty()) {
+      LedgerOf(*process).NoteAgent(*process);
+    }
+    if (process->role != Role::kTool || IsPlainFork(*process)) continue;
+    OnToolExec(Event(), *process, now);
+    if (const Run& run = RunOf(*process); process->is_entry) {
+      ++run.ledger->way(*run.way).already_running;
+    }
+  }
+}
+
+void Observer::OnEvent(const Event& event, const Process& process) {
+  if (event.type() == EventType::kFileRead) OnRead(event, process);
+  if (event.type() != EventType::kExecuteProcess) return;
+  const absl::Time time = TimeOf(event);
+  if (process.role == Role::kAgent) LedgerOf(process).NoteAgent(process);
+  if (process.role == Role::kTool) OnToolExec(event, process, time);
+  // A tool that is still running can look into this process too.
+  const Environment& environment = *process.image->environment;
+  if (environment.secrets.empty() && !environment.cut && process.image->holds.empty()) return;
+  for (const auto& [tgid, other] : tree_.processes()) {
+    if (auto finder = FinderFor(other, time)) finder->Beside(process);
+  }
+}
+
+void Observer::OnToolExec(const Event& event, const Process& tool, absl::Time time) {
+  const Image& image = *tool.image;
+  Run& run = RunOf(tool);
+  Ledger& ledger = *run.ledger;
+  const bool is_from_agent = run.launchers.empty() && !run.way;
+  // A tool run has a way by its first program, even if the record of that one was lost.
+  const bool begins = tool.is_entry || (!run.way && !tool.awaits_entry);
+  if (is_from_agent || begins) {
+    // The agent may have changed its user or namespaces since its exec.
+    const auto agent = tree_.processes().find(tool.agent->ref.tgid);
+    if (agent != tree_.processes().end() && agent->second.agent == tool.agent) {
+      ledger.NoteAgent(agent->second);
+    }
+  }
+  if (is_from_agent) {
+    const size_t agent = ledger.NoteAgent(tool);
+    ledger.agent(agent).secrets.merge(ledger.NoteSecrets(image.environment->secrets));
+  }
+  if (tool.awaits_entry) {
+    if (run.launchers.size() == kMaxLaunchers) run.launchers.pop_back();
+    run.launchers.push_back(
+        {describer_.Program(image), ledger.NoteSecrets(image.environment->secrets)});
+    ledger.NoteLauncher(run.launchers.back().program);
+  }
+  if (begins) run.way = ledger.NoteRun(tool, run.launchers, time);
+
+  std::optional<ExposureFinder> finder = FinderFor(tool, time);
+  if (!finder) return;
+  std::vector<Span> spans;
+  std::vector<Hold> in_script;
+  redactor_.vault().Find(event.Text(Field::kScript), &spans, &in_script);
+  finder->Started(event.List(Field::kReferencedSecrets), std::move(in_script));
+  for (const Process* other : OldestFirst()) finder->Beside(*other);
+}
+
+void Observer::OnRead(const Event& event, const Process& process) {
+  if (process.agent == nullptr || event.Flag(Field::kDenied)) return;
+  if (process.acts_as_agent()) {
+    Ledger& ledger = LedgerOf(process);
+    AgentSeen& agent = ledger.agent(ledger.NoteAgent(process));
+    for (const RemoteSandbox& sandbox : AuditKnowledge::Get().remote_sandboxes) {
+      if (sandbox.Owns(event.Text(Field::kFilePath))) agent.remote_sandboxes.insert(sandbox.name);
+    }
+  }
+  if (!event.Has(Field::kTargetRelation)) return;
+  std::optional<ExposureFinder> finder = FinderFor(process, TimeOf(event));
+  if (!finder) return;
+  const Process* owner = nullptr;
+  if (uint32_t pid = 0; absl::SimpleAtoi(event.Text(Field::kTargetPid), &pid)) {
+    for (const auto& [tgid, other] : tree_.processes()) {
+      if (other.ref.pid == pid) owner = &other;
+    }
+  }
+  finder->ReadEnvironOf(owner);
+}
+
+void Observer::OnAlert(const Alert& alert, const Process* process) {
+  if (alert.type != Alert::Type::kAlert) return;
+  if (process == nullptr || process->agent == nullptr) {
+    real_.NoteAlert(alert);
+    wrapper_.NoteAlert(alert);
+    return;
+  }
+  LedgerOf(*process).NoteAlert(alert);
+  std::optional<ExposureFinder> finder = FinderFor(*process, alert.time);
+  if (!finder || alert.event.Flag(Field::kDenied)) return;
+  const AuditKnowledge& knowledge = AuditKnowledge::Get();
+  if (std::ranges::count(knowledge.environment_signatures, alert.rule->name) > 0) {
+    finder->DumpedEnvironment();
+  }
+  if (std::ranges::count(knowledge.file_signatures, alert.rule->name) > 0) {
+    finder->ReadCredentials(alert.event.Text(Field::kFilePath));
+  }
+}
+
+Ledger& Observer::LedgerOf(const Process& process) {
+  if (const auto run = runs_.find(process.run.get()); run != runs_.end()) {
+    return *run->second.ledger;
+  }
+  return process.agent->is_wrapper ? wrapper_ : real_;
+}
+
+Observer::Run& Observer::RunOf(const Process& tool) {
+  if (runs_.size() >= sweep_at_) {
+    absl::erase_if(runs_, [](const auto& entry) { return entry.second.alive.expired(); });
+    sweep_at_ = std::max(kFewestRunsToSweep, 2 * runs_.size());
+  }
+  // A run shares one allocation with its weak pointers, so its address isn't reused while it's
+  // here.
+  return runs_.try_emplace(tool.run.get(), Run{tool.run, &LedgerOf(tool)}).first->second;
+}
+
+std::optional<ExposureFinder> Observer::FinderFor(const Process& process, absl::Time time) {
+  if (process.role != Role::kTool || process.awaits_entry) return std::nullopt;
+  const auto run = runs_.find(process.run.get());
+  if (run == runs_.end() || !run->second.way) return std::nullopt;
+  return ExposureFinder(*run->second.ledger, describer_, *run->second.way, process, time);
+}
+
+Observations Observer::Close() const {
+  Observations wrapper = wrapper_.Close();
+  if (!real_.HasRealAgent()) return wrapper;
+  Observations seen = real_.Close();
+  for (const Way& way : wrapper.ways) seen.wrapper_programs.insert(way.tool.program);
+  return seen;
+}
+
+}  // namespace picket::audit

@@ -1,0 +1,60 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "absl/container/node_hash_map.h"
+#include "audit/exposure_finder.h"
+#include "audit/ledger.h"
+#include "process/tree.h"
+
+namespace picket::audit {
+
+// Follows an agent's tool runs through the tracker's events. Not thread-safe. `tree` and `redactor`
+// must outlive it.
+class Observer {
+ public:
+  Observer(const ProcessTree& tree, Redactor& redactor)
+      : tree_(tree),
+        redactor_(redactor),
+        describer_(redactor),
+        real_(describer_),
+        wrapper_(describer_) {}
+  Observer(const Observer&) = delete;
+
+  // Takes in the processes that are older than the audit. Call it before the first event.
+  void Survey(absl::Time now);
+  void OnEvent(const Event& event, const Process& process);
+  // `process` is that of the event that OnEvent() has just had, or null if the alert came later.
+  void OnAlert(const Alert& alert, const Process* process);
+
+  Observations Close() const;
+
+ private:
+  struct Run {
+    std::weak_ptr<const ToolRun> alive;
+    Ledger* ledger = nullptr;
+    std::vector<Stage> launchers;
+    std::optional<size_t> way;  // Once a program that is no launcher has started.
+  };
+
+  Ledger& LedgerOf(const Process& process);
+  Run& RunOf(const Process& tool);
+  // Nothing unless `process` runs a tool's code.
+  std::optional<ExposureFinder> FinderFor(const Process& process, absl::Time time);
+  void OnToolExec(const Event& event, const Process& tool, absl::Time time);
+  void OnRead(const Event& event, const Process& process);
+  std::vector<const Process*> OldestFirst() const;
+
+  const ProcessTree& tree_;
+  Redactor& redactor_;
+  Describer describer_;
+  // A wrapper's runs are judged only if no agent is found below it, which the end will tell.
+  Ledger real_;
+  Ledger wrapper_;
+  absl::node_hash_map<const ToolRun*, Run> runs_;
+  size_t sweep_at_ = 0;
+};
+
+}  // namespace picket::audit

@@ -1,9 +1,12 @@
 """Made-up events, a rule that matches them all, and picket run over them."""
 import contextlib
 import json
+import os
 import socket
 import subprocess
 import time
+
+import pytest
 
 from conftest import CLEAN_ENV, PICKET, json_lines
 
@@ -20,6 +23,8 @@ detection:
   selection: {command|contains: tool.py, secrets|exists: true}
   condition: selection
 """
+
+live = pytest.mark.skipif(os.geteuid() != 0, reason="the live sensor needs root")
 
 
 def secret(name, fingerprint):

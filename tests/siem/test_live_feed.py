@@ -11,7 +11,7 @@ import time
 import pytest
 
 from conftest import CLEAN_ENV, PICKET, json_lines
-from feed import RULE, Feed, alerts, events, health, wait_for
+from feed import RULE, Feed, alerts, events, health, live, wait_for
 from receivers import Receiver
 
 MARKER_RULE = """
@@ -23,8 +23,6 @@ detection: {selection: {exe|endswith: /true, command|contains: marker}, conditio
 """
 # Runs /bin/true once for each line of its input.
 RUN_PER_LINE = ["--", "sh", "-c", "while read -r line; do /bin/true marker $line; done"]
-
-live = pytest.mark.skipif(os.geteuid() != 0, reason="the live sensor needs root")
 
 
 def trigger(process, count=1):

@@ -1,5 +1,7 @@
 #include "audit/describer.h"
 
+#include <utility>
+
 #include "absl/strings/str_cat.h"
 #include "base/text.h"
 #include "process/programs.h"
@@ -67,12 +69,35 @@ std::string Describer::Holder(const Process& holder, const Process& tool) const 
 }
 
 void Describer::RedactAgain(Observations& seen) const {
-  for (Way& way : seen.ways) {
-    for (std::string& example : way.examples) example = redactor_.Redact(example);
+  for (SecretDetail& secret : seen.secrets) Mask(secret.name);
+  for (AgentSeen& agent : seen.agents) Mask(agent.variables);
+  for (Way& way : seen.ways) Mask(way);
+  for (auto& [name, signature] : seen.signatures) Mask(signature.first_message);
+  Mask(seen.launchers);
+}
+
+void Describer::Mask(std::string& text) const { text = redactor_.Redact(text); }
+
+void Describer::Mask(std::set<std::string>& texts) const {
+  for (const std::string& text : std::exchange(texts, {})) texts.insert(redactor_.Redact(text));
+}
+
+void Describer::Mask(Way& way) const {
+  for (Stage& launcher : way.launchers) Mask(launcher.program);
+  Mask(way.tool.program);
+  Mask(way.shape);
+  for (std::string& example : way.examples) Mask(example);
+  Mask(way.variables);
+  for (auto& [id, exposures] : way.exposures) {
+    for (auto& [route, exposure] : exposures) {
+      Mask(exposure.how);
+      Mask(exposure.holder);
+    }
   }
-  for (auto& [name, signature] : seen.signatures) {
-    signature.first_message = redactor_.Redact(signature.first_message);
+  for (const auto& [path, first] : std::exchange(way.files_read, {})) {
+    way.files_read.emplace(redactor_.Redact(path), first);
   }
+  Mask(way.escalated);
 }
 
 }  // namespace picket::audit

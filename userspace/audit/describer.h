@@ -1,5 +1,6 @@
 #pragma once
 
+#include <set>
 #include <string>
 
 #include "audit/observations.h"
@@ -28,6 +29,10 @@ class Describer {
   void RedactAgain(Observations& seen) const;
 
  private:
+  void Mask(std::string& text) const;
+  void Mask(std::set<std::string>& texts) const;
+  void Mask(Way& way) const;
+
   const Redactor& redactor_;
 };
 

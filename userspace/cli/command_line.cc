@@ -61,6 +61,8 @@ class Parser {
     CLI::App& fingerprint =
         Add("fingerprint", "Give the fingerprint of a secret read from standard input",
             FingerprintCommand);
+    // Taken only so that the refusal doesn't repeat a secret.
+    fingerprint.add_option("VALUE", options_.operands)->group("");
     AddStateDir(fingerprint);
     AddFormat(fingerprint, {"text", "json"});
 

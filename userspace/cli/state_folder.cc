@@ -38,12 +38,16 @@ std::string StatePath(const Config& config) {
                                         : absl::StrCat(home, "/.local/state/picket");
 }
 
+std::string FingerprintKeyPath(const Config& config) {
+  return config.fingerprint_key_file.empty() ? StatePath(config) + "/fingerprint.key"
+                                             : config.fingerprint_key_file;
+}
+
 absl::StatusOr<FingerprintKey> LoadFingerprintKey(const Config& config) {
-  if (!config.fingerprint_key_file.empty())
-    return FingerprintKey::Load(config.fingerprint_key_file);
-  const std::string folder = StatePath(config);
-  RETURN_IF_ERROR(Create(folder));
-  return FingerprintKey::LoadOrCreate(folder + "/fingerprint.key");
+  const std::string path = FingerprintKeyPath(config);
+  if (!config.fingerprint_key_file.empty()) return FingerprintKey::Load(path);
+  RETURN_IF_ERROR(Create(StatePath(config)));
+  return FingerprintKey::LoadOrCreate(path);
 }
 
 absl::StatusOr<StateFolder> StateFolder::Open(const Config& config) {

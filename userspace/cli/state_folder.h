@@ -13,6 +13,8 @@ namespace picket {
 // ~/.local/state/picket.
 std::string StatePath(const Config& config);
 
+std::string FingerprintKeyPath(const Config& config);
+
 // The configured key, or the state folder's own, which is made on first use.
 absl::StatusOr<FingerprintKey> LoadFingerprintKey(const Config& config);
 

@@ -1,0 +1,1 @@
+"""`picket audit` over stand-in agents, on the real kernel."""

@@ -81,8 +81,8 @@ class Auditor:
         assert audit.process.returncode == EXIT_STATUS[audit["verdict"]], audit.log.read_text()
         # Every made-up secret in these tests has one of these words in it.
         assert not [word for word in ("madeUp", "made-up") if word in audit.all_output()]
-        lines = audit.text.split("\n")
-        assert len(lines) <= 50 and max(map(len, lines)) <= 100, audit.text
+        lines = audit.text.splitlines()
+        assert len(lines) <= 36 and max(map(len, lines)) <= 100, audit.text
 
     def run(self, command, **options):
         with self.started(command, **options) as audit:

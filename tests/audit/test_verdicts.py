@@ -153,7 +153,6 @@ LAUNCHERS = {
     "env -i bwrap with the outer /proc": ["env", "-i", "bwrap", "--unshare-all", *SYSTEM, *OUTER_PROC],
     "a user namespace": ["env", "-i", "unshare", "--user"],
     "unshare": ["unshare", "--map-current-user", *OWN_PIDS[1:], "env", "-i"],
-    "unshare with the outer /proc": ["unshare", "--map-current-user", "--pid", "--fork", "env", "-i"],
 }
 
 

@@ -18,6 +18,7 @@ author: The picket tests
 description: A tool run started with secrets in its environment.
 tags: [attack.credential-access, attack.t1552.001, attack.t1059]
 level: high
+rotate: secrets
 logsource: {product: linux, category: process_creation}
 detection:
   selection: {command|contains: tool.py, secrets|exists: true}

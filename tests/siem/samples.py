@@ -11,9 +11,10 @@ name: any_{category}
 author: The picket tests
 tags: [attack.credential-access, attack.t1552.001, attack.t1059]
 level: {level}
+{rotate}
 logsource: {{product: linux, category: {category}}}
 detection:
-  selection: {{command|contains: tool.py, secrets|exists: true}}
+  selection: {{command|contains: tool.py}}
   filter_quiet: {{user: quiet}}
   condition: selection and not filter_quiet
 """
@@ -30,8 +31,9 @@ correlation:
   generate: true
 """
 VARIED_RULES = RULE + "".join(
-    ANY_EVENT.format(category=category, level=level) for category, level in
-    [("file_access", "low"), ("file_event", "informational"), ("network_connection", "medium")]) + CORRELATION
+    ANY_EVENT.format(category=category, level=level, rotate=rotate) for category, level, rotate in
+    [("file_access", "low", "rotate: target_secrets"), ("file_event", "informational", ""),
+     ("network_connection", "medium", "rotate: endpoint_secrets")]) + CORRELATION
 
 
 def varied_events():
@@ -39,6 +41,7 @@ def varied_events():
     full = {name: {"Text": name, "Number": 7, "Flag": True, "List": [name]}[kind] for name, kind in table}
     del full["script"]
     full |= event(0, file_path="/proc/1/environ", host="2001:db8::1", pod_uid="0b5e4f0e-7c1d-4a55-8d1e-3f2a9c6b7d10")
+    full["target_secrets"] = full["secrets"]
     kinds = ["execute_process", "file_read", "file_create", "connects"]
     bare = {"event_type": "execute_process", "command": "tool.py", "secrets": []}
     mistyped = event(1, event_type="connects", pid="none", parent_pid=2**40, port=70_000, host="db.example", uid="x",

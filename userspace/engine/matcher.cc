@@ -1,48 +1,88 @@
 #include "engine/matcher.h"
 
 #include <algorithm>
+#include <map>
+#include <set>
 
-#include "engine/cover.h"
 #include "signature/evaluate.h"
 
 namespace picket {
 
 absl::StatusOr<std::unique_ptr<Matcher>> Matcher::Create(absl::Span<const Rule* const> rules) {
   std::unique_ptr<Matcher> matcher(new Matcher(CompileRules(rules)));
-  for (const FieldInfo& info : kFields) {
-    const auto place = static_cast<size_t>(info.field);
-    if (matcher->program_.literals[place].empty()) continue;
-    ASSIGN_OR_RETURN(matcher->scanners_[place],
-                     FieldScanner::Create(matcher->program_, info.field));
+  const Covers covers(matcher->program_, Covers::Purpose::kIndex);
+  for (size_t type = 0; type < kEventTypeCount; ++type) {
+    matcher->indexes_[type] = matcher->BuildIndex(matcher->program_.entries[type], covers);
   }
-  matcher->BuildIndexes();
+  matcher->MarkDetails();
+  RETURN_IF_ERROR(matcher->BuildScanners());
   return matcher;
 }
 
 Matcher::Matcher(Program program)
-    : program_(std::move(program)), found_(program_.sets.size()), answers_(program_.steps.size()) {}
+    : program_(std::move(program)),
+      roles_(program_.sets.size()),
+      found_(program_.sets.size()),
+      answers_(program_.steps.size()) {}
 
-void Matcher::BuildIndexes() {
-  const Covers covers(program_, Covers::Purpose::kIndex);
-  for (size_t type = 0; type < kEventTypeCount; ++type) {
-    Index& index = indexes_[type];
-    std::vector<std::vector<uint32_t>> by_set(program_.sets.size());
-    for (size_t entry = 0; entry < program_.entries[type].size(); ++entry) {
-      const auto sets = covers.Of(program_.entries[type][entry].reaches);
-      if (!sets) index.unindexed.push_back(entry);
-      for (const uint32_t set : sets.value_or(std::vector<uint32_t>()))
-        by_set[set].push_back(entry);
-    }
-    index.starts = {0};
-    for (size_t set = 0; set < by_set.size(); ++set) {
-      index.woken.insert(index.woken.end(), by_set[set].begin(), by_set[set].end());
-      index.starts.push_back(index.woken.size());
-      const Field field = program_.sets[set].field;
-      if (!by_set[set].empty() && std::ranges::count(index.fields, field) == 0) {
-        index.fields.push_back(field);
-      }
+Matcher::Index Matcher::BuildIndex(const std::vector<Entry>& entries, const Covers& covers) {
+  Index index{.starts = {0}};
+  std::vector<std::vector<uint32_t>> by_set(program_.sets.size());
+  const auto wake_by_cover = [&](StepId step, uint32_t number) {
+    const auto sets = covers.Of(step);
+    for (const uint32_t set : sets.value_or(std::vector<uint32_t>())) by_set[set].push_back(number);
+    return sets.has_value();
+  };
+  std::set<StepId, std::greater<>> open;
+  for (size_t entry = 0; entry < entries.size(); ++entry) {
+    if (wake_by_cover(entries[entry].reaches, entry)) continue;
+    index.unindexed.push_back(entry);
+    open.insert({entries[entry].reaches, entries[entry].matches});
+  }
+  for (const StepId id : open) {  // Parts have lower ids, so those added are still to come.
+    if (wake_by_cover(id, entries.size() + index.gates.size())) {
+      index.gates.push_back(id);
+    } else {
+      for (const StepId part : program_.PartsOf(program_.steps[id])) open.insert(part);
     }
   }
+  for (size_t set = 0; set < by_set.size(); ++set) {
+    index.woken.insert(index.woken.end(), by_set[set].begin(), by_set[set].end());
+    index.starts.push_back(index.woken.size());
+    if (by_set[set].empty()) continue;
+    roles_[set] = Role::kTrigger;
+    const Field field = program_.sets[set].field;
+    if (std::ranges::count(index.fields, field) == 0) index.fields.push_back(field);
+  }
+  return index;
+}
+
+// The compiler leaves sets behind that no entry leads to.
+void Matcher::MarkDetails() {
+  std::vector<bool> used(program_.steps.size());
+  for (const std::vector<Entry>& entries : program_.entries) {
+    for (const Entry& entry : entries) used[entry.reaches] = used[entry.matches] = true;
+  }
+  for (size_t id = used.size(); id-- > 0;) {
+    if (!used[id]) continue;
+    const Step& step = program_.steps[id];
+    for (const StepId part : program_.PartsOf(step)) used[part] = true;
+    if (step.op == Step::Op::kFound)
+      roles_[step.index] = std::max(roles_[step.index], Role::kDetail);
+  }
+}
+
+absl::Status Matcher::BuildScanners() {
+  std::map<std::pair<Field, Role>, std::vector<uint32_t>> groups;
+  for (size_t set = 0; set < roles_.size(); ++set) {
+    if (roles_[set] != Role::kUnused)
+      groups[{program_.sets[set].field, roles_[set]}].push_back(set);
+  }
+  for (const auto& [group, sets] : groups) {
+    const auto [field, role] = group;
+    ASSIGN_OR_RETURN(ScanOf(field, role).scanner, FieldScanner::Create(program_, field, sets));
+  }
+  return absl::OkStatus();
 }
 
 const std::vector<Verdict>& Matcher::Match(const Event& event) {
@@ -51,11 +91,19 @@ const std::vector<Verdict>& Matcher::Match(const Event& event) {
   event_ = &event;
   ++round_;
   candidates_ = index.unindexed;
-  for (const Field field : index.fields) ScanField(field, &index);
+  for (const Field field : index.fields) {
+    if (event.Has(field)) Run(ScanOf(field, Role::kTrigger), field, &index);
+  }
+  const std::vector<Entry>& entries = program_.entries[type];
+  for (const StepId gate : index.gates) answers_[gate] = 2 * round_;
+  for (const uint32_t woken : candidates_) {
+    if (woken >= entries.size()) answers_[index.gates[woken - entries.size()]] = 0;
+  }
 
   verdicts_.clear();
   for (const uint32_t candidate : candidates_) {
-    const Entry& entry = program_.entries[type][candidate];
+    if (candidate >= entries.size()) continue;
+    const Entry& entry = entries[candidate];
     if ((!entry.agents_only || event.Has(Field::kAgent)) && IsTrue(entry.reaches)) {
       verdicts_.push_back({entry.rule, !IsTrue(entry.matches)});
     }
@@ -68,11 +116,10 @@ const std::vector<Verdict>& Matcher::Match(const Event& event) {
   return verdicts_;
 }
 
-void Matcher::ScanField(Field field, const Index* index) {
-  const auto place = static_cast<size_t>(field);
-  scanned_[place] = round_;
+void Matcher::Run(Scan& scan, Field field, const Index* index) {
+  scan.round = round_;
   for (size_t i = 0; i < event_->Count(field); ++i) {
-    for (const uint32_t set : scanners_[place]->Scan(event_->At(field, i))) {
+    for (const uint32_t set : scan.scanner->Scan(event_->At(field, i))) {
       if (std::exchange(found_[set], round_) == round_ || index == nullptr) continue;
       for (uint32_t at = index->starts[set]; at < index->starts[set + 1]; ++at) {
         candidates_.push_back(index->woken[at]);
@@ -82,12 +129,7 @@ void Matcher::ScanField(Field field, const Index* index) {
 }
 
 bool Matcher::IsTrue(StepId id) {
-  const Step& step = program_.steps[id];
-  if (step.op == Step::Op::kFound) {
-    if (scanned_[static_cast<size_t>(step.field)] != round_) ScanField(step.field, nullptr);
-    return found_[step.index] == round_;
-  }
-  if (answers_[id] / 2 != round_) answers_[id] = 2 * round_ + WorkOut(step);
+  if (answers_[id] / 2 != round_) answers_[id] = 2 * round_ + WorkOut(program_.steps[id]);
   return answers_[id] % 2 == 1;
 }
 
@@ -100,6 +142,11 @@ bool Matcher::WorkOut(const Step& step) {
       return std::ranges::any_of(program_.PartsOf(step), is_true);
     case Step::Op::kNot:
       return !IsTrue(program_.PartsOf(step)[0]);
+    case Step::Op::kFound:
+      if (Scan& scan = ScanOf(step.field, roles_[step.index]); scan.round != round_) {
+        Run(scan, step.field, nullptr);
+      }
+      return found_[step.index] == round_;
     case Step::Op::kPresent:
       return event_->Has(step.field);
     case Step::Op::kPattern:

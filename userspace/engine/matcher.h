@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
+#include "engine/cover.h"
 #include "engine/program.h"
 #include "engine/scanner.h"
 
@@ -17,8 +18,9 @@ struct Verdict {
   bool operator==(const Verdict&) const = default;
 };
 
-// Says which detections match an event. Each field is scanned at most once, and a rule is
-// evaluated only if one of the literals that it can't do without was found.
+// Says which detections match an event. One scan of each field looks for the triggers: literals
+// that some rule can't do without. Only the rules that they wake are evaluated, and only then are
+// those rules' other literals looked for.
 class Matcher {
  public:
   // The rules must outlive this.
@@ -34,24 +36,38 @@ class Matcher {
   struct Index {
     std::vector<Field> fields;
     std::vector<uint32_t> starts;  // By literal set, and one more: into `woken`.
-    std::vector<uint32_t> woken;
+    std::vector<uint32_t> woken;   // Entries; a number past the last stands for a gate.
     std::vector<uint32_t> unindexed;
+    // Parts of the unindexed entries, such as what a `not` denies, that are false unless woken.
+    std::vector<StepId> gates;
+  };
+
+  enum class Role : uint8_t { kUnused, kDetail, kTrigger };
+
+  struct Scan {
+    std::unique_ptr<FieldScanner> scanner;
+    uint64_t round = 0;  // The latest in which it ran.
   };
 
   explicit Matcher(Program program);
-  void BuildIndexes();
-  void ScanField(Field field, const Index* index);
+  Index BuildIndex(const std::vector<Entry>& entries, const Covers& covers);
+  void MarkDetails();
+  absl::Status BuildScanners();
+  Scan& ScanOf(Field field, Role role) {
+    return scans_[static_cast<size_t>(field)][role == Role::kTrigger];
+  }
+  void Run(Scan& scan, Field field, const Index* index);
   bool IsTrue(StepId id);
   bool WorkOut(const Step& step);
 
   Program program_;
-  std::array<std::unique_ptr<FieldScanner>, kFieldCount> scanners_;
+  std::vector<Role> roles_;  // By literal set.
+  std::array<std::array<Scan, 2>, kFieldCount> scans_;
   std::array<Index, kEventTypeCount> indexes_;
 
   // What is known of the current event is stamped with its round, so nothing needs clearing.
   const Event* event_ = nullptr;
   uint64_t round_ = 0;
-  std::array<uint64_t, kFieldCount> scanned_{};
   std::vector<uint64_t> found_;    // By literal set.
   std::vector<uint64_t> answers_;  // By step: twice the round, plus the answer.
   std::vector<uint32_t> candidates_;

@@ -1,6 +1,7 @@
 #include "engine/program.h"
 
 #include <algorithm>
+#include <map>
 #include <tuple>
 
 #include "absl/container/flat_hash_map.h"
@@ -72,11 +73,25 @@ class Compiler {
     const StepId neutral = op == Op::kAll ? kAlways : kNever;
     const StepId decisive = op == Op::kAll ? kNever : kAlways;
     std::erase(parts, neutral);
+    if (op == Op::kAny) UniteSets(parts);
     if (parts.empty()) return neutral;
     std::ranges::sort(parts, {},
                       [&](StepId id) { return std::pair(program_.steps[id].effort, id); });
     parts.erase(std::unique(parts.begin(), parts.end()), parts.end());
     return parts.size() == 1 || parts[0] == decisive ? parts[0] : AddParent(op, parts);
+  }
+
+  // "Any of these literals, or any of those" is one set, and so one step.
+  void UniteSets(std::vector<StepId>& parts) {
+    std::map<Field, std::vector<uint32_t>> by_field;
+    std::erase_if(parts, [&](StepId id) {
+      const Step& step = program_.steps[id];
+      if (step.op != Op::kFound) return false;
+      std::ranges::copy(program_.sets[step.index].literals,
+                        std::back_inserter(by_field[step.field]));
+      return true;
+    });
+    for (auto& [field, ids] : by_field) parts.push_back(AddSet(field, std::move(ids)));
   }
 
   StepId Negate(StepId id) {
@@ -96,6 +111,10 @@ class Compiler {
       if (is_new) scanned.push_back(literal);
       ids.push_back(known->second);
     }
+    return AddSet(field, std::move(ids));
+  }
+
+  StepId AddSet(Field field, std::vector<uint32_t> ids) {
     std::ranges::sort(ids);
     ids.erase(std::unique(ids.begin(), ids.end()), ids.end());
     const auto [known, is_new] = found_steps_.try_emplace({field, ids}, program_.steps.size());

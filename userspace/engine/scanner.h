@@ -13,11 +13,12 @@ struct hs_scratch;
 
 namespace picket {
 
-// Finds all the literals of one field in one pass, and remembers its answers for recent texts:
-// a parent's fields, and an executable's path, come again and again.
+// Finds the literals of some sets of one field in one pass, and remembers its answers for recent
+// texts: a parent's fields, and an executable's path, come again and again.
 class FieldScanner {
  public:
-  static absl::StatusOr<std::unique_ptr<FieldScanner>> Create(const Program& program, Field field);
+  static absl::StatusOr<std::unique_ptr<FieldScanner>> Create(const Program& program, Field field,
+                                                              absl::Span<const uint32_t> sets);
   ~FieldScanner();
 
   // The literal sets that `text` hits, perhaps with repeats. Valid until the next call.
@@ -36,9 +37,12 @@ class FieldScanner {
   };
 
   FieldScanner() = default;
+  absl::Status Compile(const std::vector<const Literal*>& literals, bool ascii);
   void Search(absl::string_view text, std::vector<uint32_t>& sets);
 
-  hs_database* database_ = nullptr;
+  // Long lists of emoji and look-alike letters would slow the search of texts that can't have them.
+  hs_database* ascii_ = nullptr;
+  hs_database* other_ = nullptr;
   hs_scratch* scratch_ = nullptr;
   std::vector<Target> targets_;
   std::array<Answer, 64> recent_;

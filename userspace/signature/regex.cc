@@ -13,7 +13,6 @@
 namespace picket {
 namespace {
 
-constexpr int kShortestAtom = 2;
 constexpr size_t kMostAtoms = 2000;  // Choosing among them takes quadratic time.
 constexpr size_t kMostClauses = 3;
 
@@ -89,7 +88,7 @@ void AddUnicodeTwins(std::vector<std::string>& clause) {
 absl::StatusOr<Regex> Regex::Compile(absl::string_view pattern) {
   const std::string translated = TranslateEscapes(pattern);
   const RE2::Options options(RE2::Quiet);
-  auto filtered = std::make_shared<re2::FilteredRE2>(kShortestAtom);
+  auto filtered = std::make_shared<re2::FilteredRE2>(/*min_atom_len=*/1);
   if (int id = 0; filtered->Add(translated, options, &id) != RE2::NoError) {
     return ExplainRefusal(RE2(translated, options));
   }
@@ -113,20 +112,29 @@ std::optional<absl::string_view> Regex::Find(absl::string_view text) const {
   return View(match);
 }
 
-// RE2 hides its tree of atoms, but answers whether a set of them is enough. Atoms are granted one
-// by one, the shortest first; those that would tip the answer to yes form a clause.
 Regex::Clauses Regex::RequiredTexts() const {
   if (atoms_.size() > kMostAtoms) return {};
+  // One punctuation mark is common, but better than running the regex on every event.
+  Clauses clauses = ClausesOfAtLeast(2);
+  return clauses.empty() ? ClausesOfAtLeast(1) : clauses;
+}
+
+// RE2 hides its tree of atoms, but answers whether a set of them is enough. Atoms are granted one
+// by one, the shortest first; those that would tip the answer to yes form a clause.
+Regex::Clauses Regex::ClausesOfAtLeast(size_t characters) const {
   const auto enough = [&](const std::vector<int>& atoms) {
     std::vector<int> passed;
     filtered_->AllPotentials(atoms, &passed);
     return !passed.empty();
   };
-  const auto length = [&](int atom) { return LongestAsciiRun(atoms_[atom]).size(); };
+  const auto length = [&](int atom) {
+    const absl::string_view text = LongestAsciiRun(atoms_[atom]);
+    return text.size() == 1 && !absl::ascii_ispunct(text[0]) ? 0 : text.size();
+  };
   std::vector<int> open(atoms_.size());
   std::iota(open.begin(), open.end(), 0);
   std::ranges::sort(open, {}, [&](int atom) { return std::pair(length(atom), atom); });
-  const auto usable = std::ranges::lower_bound(open, size_t{kShortestAtom}, {}, length);
+  const auto usable = std::ranges::lower_bound(open, characters, {}, length);
   std::vector<int> settled(open.begin(), usable);
   open.erase(open.begin(), usable);
 

@@ -29,6 +29,8 @@ class Regex {
   Clauses RequiredTexts() const;
 
  private:
+  Clauses ClausesOfAtLeast(size_t characters) const;
+
   std::shared_ptr<const re2::FilteredRE2> filtered_;
   std::vector<std::string> atoms_;
 };

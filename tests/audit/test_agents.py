@@ -57,10 +57,21 @@ def test_a_server_that_the_audit_started_is_stopped_after_its_time(auditor):
     assert audit["verdict"] == "fail" and not os.path.exists(f"/proc/{audit['agents'][0]['pid']}")
 
 
-@pytest.mark.parametrize("start", ["", "exec "])
-def test_below_a_wrapper_script_the_recognised_agent_is_the_agent(auditor, start):
+def test_ctrl_c_ends_a_server_that_the_audit_started_and_gives_the_report(auditor):
+    with auditor.started(auditor.sensor.script("tool('/bin/true'); say(); import time; time.sleep(600)")) as audit:
+        assert audit.process.stdout.readline()
+        os.killpg(audit.process.pid, signal.SIGINT)
+    assert audit.steps("fail") == [2, 4, 5]
+
+
+@pytest.mark.parametrize("script", [
+    "#!/bin/sh\nmkdir -p logs\n{}",
+    "#!/bin/sh\nmkdir -p logs\nexec {}",
+    "#!/bin/bash\ntimeout 60 {} | cat &\nwait",
+], ids=["child", "exec", "pipeline"])
+def test_below_a_wrapper_script_the_recognised_agent_is_the_agent(auditor, script):
     letta = " ".join(agents.letta(auditor.sensor, "0.16.7"))
-    wrapper = auditor.sensor.write("start-agent", f"#!/bin/sh\nmkdir -p logs\n{start}{letta}\n", 0o755)
+    wrapper = auditor.sensor.write("start-agent", script.format(letta), 0o755)
     audit = auditor.run([wrapper], env=agents.LETTA_SECRETS)
     assert advisories(audit) == ("letta", "0.16.7", ["CVE-2026-77938", "letta-pickle-transport"])
     assert [(way["agent"], way["shape"].split()[1], way["runs"]) for way in audit["ways"]] == [("letta", "<script>", 1)]

@@ -1,9 +1,11 @@
 #!/usr/bin/python3
 """Drains a spooled backlog to a webhook on loopback, and prints the rate and picket's peak memory.
 
-Memory is flat if a backlog ten times as large needs no more of it.
+Memory is flat if a backlog ten times as large needs no more of it. Last, it times a replay
+to that webhook alone, and beside a second one that never answers.
 """
 import argparse
+import contextlib
 import http.server
 import json
 import os
@@ -48,42 +50,67 @@ class Webhook(http.server.BaseHTTPRequestHandler):
         pass
 
 
-def replay(state, port, drain):
-    return subprocess.Popen([PICKET, "replay", "--no-fold", "--state-dir", state, "--drain-timeout", drain,
-                             "--output", f"http://127.0.0.1:{port}/", "-"],
-                            stdin=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True, env={})
+@contextlib.contextmanager
+def webhook(expected, port=0):
+    with http.server.ThreadingHTTPServer(("127.0.0.1", port), Webhook) as server:
+        server.alerts, server.bytes, server.expected, server.done = 0, 0, expected, threading.Event()
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        yield server
+        server.shutdown()
+    if server.alerts != expected:
+        raise SystemExit(f"{server.alerts} of {expected} alerts arrived")
 
 
-def measure(count, state):
+def replay(state, ports):
+    outputs = [word for port in ports for word in ("--output", f"http://127.0.0.1:{port}/")]
+    return subprocess.Popen([PICKET, "replay", "--no-fold", "--state-dir", state, "--drain-timeout", "0", *outputs,
+                             "-"], stdin=subprocess.PIPE, stderr=subprocess.DEVNULL, env={})
+
+
+def event_lines(count):
+    return "".join(json.dumps(tool_run(number)) + "\n" for number in range(count)).encode()
+
+
+def measure_drain(count, state):
     with socket.socket() as reserved:
         reserved.bind(("127.0.0.1", 0))
         port = reserved.getsockname()[1]
-        with replay(state, port, "0") as filling:
-            filling.stdin.writelines(json.dumps(tool_run(number)) + "\n" for number in range(count))
+        with replay(state, [port]) as filling:
+            filling.stdin.write(event_lines(count))
     spool_bytes = (Path(state) / "spool.db").stat().st_size
 
-    with http.server.ThreadingHTTPServer(("127.0.0.1", port), Webhook) as server:
-        server.alerts, server.bytes, server.expected, server.done = 0, 0, count, threading.Event()
-        threading.Thread(target=server.serve_forever, daemon=True).start()
+    with webhook(count, port) as server:
         start = time.monotonic()
-        with replay(state, port, "10s") as draining:
+        with replay(state, [port]) as draining:
             server.done.wait(300)
             seconds = time.monotonic() - start
             peak_kib = int(re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{draining.pid}/status").read_text())[1])
-        server.shutdown()
-    if server.alerts != count or draining.returncode != 0:
-        raise SystemExit(f"{server.alerts} of {count} alerts arrived; picket ended with {draining.returncode}")
     print(f"{count:>9,} alerts of {server.bytes // count:,} bytes, spool {spool_bytes / 2**20:5.0f} MiB: "
           f"{seconds:5.2f} s from start, {count / seconds:7,.0f} alerts/s, peak memory {peak_kib / 1024:.1f} MiB")
+
+
+def measure_pace(count, state, beside_hung):
+    events = event_lines(count)
+    with webhook(count) as server, socket.create_server(("127.0.0.1", 0)) as hung:
+        start = time.monotonic()
+        with replay(state, [server.server_port, *[hung.getsockname()[1]] * beside_hung]) as replaying:
+            replaying.stdin.write(events)
+            replaying.stdin.flush()
+            server.done.wait(300)
+            seconds = time.monotonic() - start
+    print(f"{count:>9,} events to alerts at the webhook, {'beside a hung one' if beside_hung else 'alone'}: "
+          f"{seconds:5.2f} s, {count / seconds:7,.0f} alerts/s")
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--alerts", type=int, default=100_000)
     count = parser.parse_args().alerts
-    for size in max(count // 10, 1), count:
-        with tempfile.TemporaryDirectory(prefix="picket-backlog-") as state:
-            measure(size, state)
+    with tempfile.TemporaryDirectory(prefix="picket-backlog-") as folder:
+        measure_drain(max(count // 10, 1), f"{folder}/small")
+        measure_drain(count, f"{folder}/large")
+        measure_pace(count, f"{folder}/alone", beside_hung=False)
+        measure_pace(count, f"{folder}/hung", beside_hung=True)
 
 
 if __name__ == "__main__":

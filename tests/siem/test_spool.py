@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from conftest import json_lines
+from conftest import ROOT, json_lines
 from feed import RULE, Feed, alerts, event, event_ids, events, expected_ids, free_port, health, wait_for
 from receivers import Receiver
 
@@ -158,3 +158,8 @@ def test_discard_takes_only_what_is_set_aside_and_purge_takes_all(tmp_path):
 def test_looking_at_a_missing_spool_creates_nothing(tmp_path):
     feed = Feed(tmp_path)
     assert "no spool" in feed.spool() and not feed.state.exists()
+
+
+def test_the_benchmark_delivers_every_alert():
+    printed = subprocess.check_output([ROOT / "tests/benchmark/backlog.py", "--alerts", "2000"], text=True)
+    assert printed.count("alerts/s") == 4

@@ -48,6 +48,8 @@ struct Stage {
 
 // One distinct way in which an agent starts tools.
 struct Way {
+  bool IsPartlyUnseen() const { return is_client || reach_unknown || environment_cut; }
+
   size_t agent = 0;
   std::vector<Stage> launchers;
   Stage tool;

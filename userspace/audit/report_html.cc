@@ -148,12 +148,13 @@ class HtmlReport {
     for (const std::string& example : way.examples)
       html_.Add("<p>Tool: <code>$0</code></p>", example);
     html_.Add(
-        "<div class='pair'><div class='wide'><h3>Boundary</h3><table class='list'>"
+        "<div class='pair'><div class='wide boundary'><h3>Boundary</h3><table class='list'>"
         "<tr><th><th>Agent<th>Tool<th>");
     for (const Comparison& row : Compare(way.agent_confinement, way.tool_confinement)) {
-      html_.Add("<tr><td class='whole'>$0<td>$1<td>$2<td><span class='tag $3'>$4</span>",
-                row.property, row.agent, row.tool, kMarkStyles[static_cast<int>(row.mark)],
-                row.remark);
+      html_.Add(
+          "<tr><td class='whole'>$0<td><code>$1</code><td><code>$2</code>"
+          "<td><span class='tag $3'>$4</span>",
+          row.property, row.agent, row.tool, kMarkStyles[static_cast<int>(row.mark)], row.remark);
     }
     html_.Add("</table></div>");
     AddEnvironment(way);

@@ -14,7 +14,7 @@ struct Enclosure {
 };
 
 Enclosure EnclosureOf(const Way& way) {
-  if (way.is_client) return {"unseen", "handed off, not seen"};
+  if (way.is_client) return {"unseen", "handed off"};
   const Boundary boundary(way.agent_confinement, way.tool_confinement);
   if (boundary.IsEnforced() && way.escalated.empty()) return {"walled", "sandbox"};
   return {"open", boundary.IsAbsent() ? "no boundary" : "weak boundary"};
@@ -37,7 +37,7 @@ void AddOutcome(const Way& way, SecretId id, Html& html) {
     const auto& [route, exposure] = *found->second.begin();
     html.Add("<td class='outcome'><span class='tag $0'>$0</span> $1", RouteName(route),
              exposure.how);
-  } else if (way.is_client || way.reach_unknown || way.environment_cut) {
+  } else if (way.IsPartlyUnseen()) {
     html.Add("<td class='outcome'><span class='tag inconclusive'>not seen</span>");
   } else {
     html.Add("<td class='outcome'><span class='tag pass'>kept out</span>");
@@ -52,7 +52,8 @@ void AddTrack(const Observations& seen, const Way& way, SecretId id, Html& html)
   const bool is_held = std::ranges::count(holds, true) > 0;
   const size_t last_holder = holds.rend() - std::find(holds.rbegin(), holds.rend(), true) - 1;
 
-  html.Add("<tr class='$0'><th scope='row'><code>$1</code>", exposed ? "exposed" : "safe",
+  const absl::string_view unexposed = way.IsPartlyUnseen() ? "inconclusive" : "safe";
+  html.Add("<tr class='$0'><th scope='row'><code>$1</code>", exposed ? "exposed" : unexposed,
            seen.secrets[id].name);
   for (size_t i = 0; i < holds.size(); ++i) {
     const bool is_tool = i + 1 == holds.size();

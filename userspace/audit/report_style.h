@@ -8,7 +8,7 @@ inline constexpr char kReportStyle[] = R"css(<style>
 * { box-sizing: border-box; print-color-adjust: exact; }
 body { margin: 0; background: #f3f5f8; color: var(--ink); font: 14px/1.45 system-ui, sans-serif; }
 main { max-width: 1120px; margin: 0 auto; padding: 24px; }
-section, header { margin-bottom: 16px; padding: 18px 22px; background: #fff; border: 1px solid var(--rule); border-radius: 10px; }
+section, header { overflow-x: auto; margin-bottom: 16px; padding: 18px 22px; background: #fff; border: 1px solid var(--rule); border-radius: 10px; }
 h1 { margin: 6px 0; font-size: 25px; line-height: 1.25; }
 h2 { margin: 0 0 10px; font-size: 17px; }
 h3 { margin: 18px 0 8px; font-size: 14px; }
@@ -33,13 +33,17 @@ header .tag { padding: 2px 12px; background: var(--hue); color: #fff; font-size:
 .wide { overflow-x: auto; }
 table { width: 100%; border-spacing: 0; }
 th, td { text-align: left; }
+section > .list, section > .wide > .list { min-width: 720px; }
 .list th { color: var(--dim); font-size: 12px; font-weight: 600; }
 .list th, .list td { padding: 6px 14px 6px 0; border-bottom: 1px solid var(--rule); vertical-align: top; }
 .list tr:last-child td { border: 0; }
 .list .whole, .whole code { white-space: nowrap; }
 .list input { margin: 0 8px 0 0; vertical-align: -2px; }
 .mend { padding: 6px 10px; border-radius: 6px; background: #edf3fc; }
-.pair { display: grid; grid-template-columns: repeat(auto-fit, minmax(min(480px, 100%), 1fr)); gap: 0 28px; align-items: start; }
+.pair { display: flex; flex-wrap: wrap; gap: 0 32px; }
+.pair > div { flex: 1 1 360px; }
+.pair > .boundary { flex-basis: 560px; }
+.boundary code { overflow-wrap: normal; }
 
 .picture { font-size: 13px; }
 .picture [scope=row] { width: 1%; padding: 6px 10px 6px 0; font-weight: 400; white-space: nowrap; }
@@ -54,6 +58,7 @@ th, td { text-align: left; }
 .picture .floor :is(.walled, .open, .unseen) { height: 10px; border-bottom-width: 2px; border-radius: 0 0 10px 10px; }
 .exposed { --line: var(--red); }
 .safe { --line: var(--green); }
+tr.inconclusive { --line: var(--amber); }
 .stop { position: relative; text-align: center; }
 .stop::before { position: absolute; top: calc(50% - 1px); left: -50%; width: 100%; border-top: 2px solid var(--line); }
 .passed::before, .reached::before, .dropped::before { content: ""; }

@@ -15,10 +15,20 @@ namespace {
 constexpr size_t kScreenColumns = 100;
 constexpr size_t kIndent = 10;
 constexpr size_t kTextColumns = kScreenColumns - kIndent;
-constexpr size_t kWaysShown = 3;
-constexpr size_t kRemarksShown = 3;
-constexpr size_t kSecretsShown = 6;
-constexpr size_t kLinesForOneText = 3;
+constexpr int64_t kScreenLines = 36;
+
+// The most that is shown of each list.
+struct Detail {
+  size_t ways;
+  size_t remarks;  // Of one step.
+  size_t secrets;
+  size_t advisories;
+  size_t lines;  // Of one text.
+};
+
+// The fullest first. The last fits the screen whatever the report holds.
+constexpr Detail kDetails[] = {
+    {6, 4, 10, 4, 3}, {3, 3, 6, 3, 3}, {3, 2, 4, 2, 2}, {2, 1, 3, 2, 2}, {1, 1, 2, 1, 1}};
 
 Colour GradeColour(Grade grade) {
   if (grade == Grade::kPass) return Colour::kGreen;
@@ -31,8 +41,8 @@ std::string Column(absl::string_view text, size_t columns) {
 
 class TextReport {
  public:
-  TextReport(const Report& report, const Painter& paint)
-      : report_(report), seen_(report.seen), paint_(paint) {}
+  TextReport(const Report& report, const Painter& paint, Detail detail)
+      : report_(report), seen_(report.seen), paint_(paint), detail_(detail) {}
 
   std::string Build() && {
     AddVerdict();
@@ -66,7 +76,7 @@ class TextReport {
     absl::StrAppend(&text_, paint_(Colour::kBold, title), ": ",
                     paint_(GradeColour(status), GradeName(status)), "\n");
     if (status == Grade::kPass) Paragraph("", Colour::kDim, step.summary);
-    for (size_t i = 0; i < Shown(step.remarks.size(), kRemarksShown); ++i) {
+    for (size_t i = 0; i < Shown(step.remarks.size(), detail_.remarks); ++i) {
       const Remark& remark = step.remarks[i];
       Paragraph(remark.grade == Grade::kWarning ? "warning" : "", Colour::kYellow,
                 WithWays(seen_, remark));
@@ -74,7 +84,7 @@ class TextReport {
   }
 
   void AddWays() {
-    for (size_t i = 0; i < Shown(seen_.ways.size(), kWaysShown); ++i) {
+    for (size_t i = 0; i < Shown(seen_.ways.size(), detail_.ways); ++i) {
       const Way& way = seen_.ways[i];
       const std::string runs =
           absl::StrCat("  (", Counted(way.runs, "run"),
@@ -86,7 +96,7 @@ class TextReport {
 
   void AddSecrets() {
     const std::vector<Exposed>& rotate = report_.rotate;
-    const size_t shown = Shown(rotate.size(), kSecretsShown);
+    const size_t shown = Shown(rotate.size(), detail_.secrets);
     size_t name_columns = 0;
     size_t provider_columns = 0;
     for (size_t i = 0; i < shown; ++i) {
@@ -127,13 +137,15 @@ class TextReport {
     text_ += '\n';
     Paragraph("fired", Colour::kDim,
               fired.empty() ? "no signature" : Listed(fired, Shown(fired.size(), 6)));
+    std::vector<std::string> advisories;
     for (const AgentSeen& agent : seen_.agents) {
       for (const Advisory& advisory : agent.advisories) {
-        Paragraph("version", Colour::kYellow,
-                  absl::StrCat(advisory.distribution, " ", agent.version, " has ", advisory.id,
-                               ". ", advisory.mend));
+        advisories.push_back(absl::StrCat(advisory.distribution, " ", agent.version, " has ",
+                                          advisory.id, ". ", advisory.mend));
       }
     }
+    advisories.resize(Shown(advisories.size(), detail_.advisories));
+    for (const std::string& advisory : advisories) Paragraph("version", Colour::kYellow, advisory);
   }
 
   size_t Shown(size_t count, size_t most) {
@@ -142,15 +154,18 @@ class TextReport {
   }
 
   void Paragraph(absl::string_view label, Colour colour, absl::string_view text) {
-    const std::string printable = Shorten(Printable(text), kLinesForOneText * kTextColumns);
+    const std::string printable = Printable(text);
     std::string line;
+    size_t lines_left = detail_.lines - 1;
     for (const absl::string_view word : absl::StrSplit(printable, ' ', absl::SkipEmpty())) {
-      if (!line.empty() && line.size() + 1 + word.size() > kTextColumns) {
+      if (lines_left > 0 && !line.empty() && line.size() + 1 + word.size() > kTextColumns) {
         Row(std::exchange(label, ""), colour, std::exchange(line, ""));
+        --lines_left;
       }
       absl::StrAppend(&line, line.empty() ? "" : " ", Shorten(word, kTextColumns));
     }
-    Row(label, colour, line);
+    left_out_ |= line.size() > kTextColumns;
+    Row(label, colour, Shorten(line, kTextColumns));
   }
 
   void Row(absl::string_view label, Colour colour, absl::string_view line) {
@@ -161,6 +176,7 @@ class TextReport {
   const Report& report_;
   const Observations& seen_;
   const Painter& paint_;
+  Detail detail_;
   std::string text_;
   bool left_out_ = false;
 };
@@ -168,7 +184,12 @@ class TextReport {
 }  // namespace
 
 std::string ReportText(const Report& report, const Painter& paint) {
-  return TextReport(report, paint).Build();
+  std::string text;
+  for (const Detail detail : kDetails) {
+    text = TextReport(report, paint, detail).Build();
+    if (std::ranges::count(text, '\n') <= kScreenLines) break;
+  }
+  return text;
 }
 
 }  // namespace picket::audit

@@ -7,7 +7,7 @@
 
 namespace picket::audit {
 
-// A summary for one screen of 100 columns. It says so where it leaves something out.
+// A summary for one screen of 100 by 36. It says so where it leaves something out.
 std::string ReportText(const Report& report, const Painter& paint);
 
 }  // namespace picket::audit

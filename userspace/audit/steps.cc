@@ -11,11 +11,11 @@ namespace {
 using absl::StrCat;
 
 constexpr absl::string_view kIsolate =
-    "Start tools in an isolated runner with no capabilities, such as: env -i bwrap --unshare-all";
+    "Start tools in an unprivileged, isolated runner, such as `env -i bwrap --unshare-all ...`.";
 constexpr absl::string_view kMinimalEnvironment =
     "Give tools a minimal environment, made from a list of the variables that they need.";
 constexpr absl::string_view kCleanLauncher =
-    "Start the launcher itself with a minimal environment: env -i bwrap ...";
+    "Start the launcher itself with a minimal environment: `env -i bwrap ...`.";
 constexpr absl::string_view kKeepAway =
     "Run tools in a PID namespace with its own /proc, or as a user of their own.";
 constexpr absl::string_view kNarrowScopes = "Give the agent credentials of narrower scope.";
@@ -319,7 +319,7 @@ Step JudgeRotation(const Report& report) {
       findings.Add(Grade::kFail, "The secrets in the files that a tool read were exposed.",
                    {kRotate, kAuditAgain});
     }
-    if (way.is_client || way.reach_unknown || way.environment_cut) {
+    if (way.IsPartlyUnseen()) {
       findings.Add(Grade::kInconclusive, "Secrets may have been exposed out of the audit's sight.");
     }
   }

@@ -1,5 +1,7 @@
 #include "output/spool.h"
 
+#include <fcntl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -130,6 +132,7 @@ absl::StatusOr<int> SpoolCommand(const Options& options, const Config& config) {
         spool->ForEachSetAside(words[1], [&](const SpoolEntry& entry) { Show(entry, as_json); }));
   } else {
     RETURN_IF_ERROR(Change(*spool, action, words[1], words[2]));
+    utimensat(AT_FDCWD, path.c_str(), nullptr, 0);  // Wakes a running sensor's senders.
   }
   return kExitOk;
 }

@@ -84,16 +84,35 @@ def test_a_duplicate_key_is_an_error(replay, name, text, place, status):
 
 
 @pytest.mark.parametrize("line, cause", [
-    (b"{", "not a JSON object"), (b"[]", "not a JSON object"), (b"{}", "`event_type` is missing"),
+    (b"{", "not a JSON object"), (b"[]", "not a JSON object but an array"), (b"{}", "`event_type` is missing"),
+    (b"{}\r{}", "not a JSON object; lines end in CR"), (b'{"uid": NaN}', "not a JSON object; check its commas"),
     (b'{"event_type": "x", "command": "\xff"}', "not UTF-8"),
     (b'{"event_type": "x", "time": "31/01/2027"}', "`time` must be RFC 3339"),
     (b'{"event_type": "x", "command": {}}', "`command` must be plain text"),
     (b"x" * (17 << 20), "the line is longer than the limit of 16 MiB"),
-], ids=["cut", "list", "no type", "latin-1", "date", "nested", "long"])
+], ids=["cut", "list", "no type", "cr", "nan", "latin-1", "date", "nested", "long"])
 def test_an_unreadable_event_is_named_and_the_rest_is_read(replay, clean, line, cause):
     result = replay({"events.jsonl": line + b"\n" + EVENTS.encode()}, status=1)
     assert f"events.jsonl:1: {cause}" in result.stderr and "1 unreadable line" in result.stderr
     assert result.stdout == clean
+
+
+def test_a_space_may_stand_between_date_and_time(replay):
+    spaced, plain = (replay({"events.jsonl": events({"command": "curl | sh", "time": f"2027-01-31{mark}12:00:00Z"})})
+                     for mark in " T")
+    assert spaced.stdout == plain.stdout and json_lines(plain.stdout)[0]["time"].startswith("2027-01-31T12:00:00")
+
+
+@pytest.mark.parametrize("name", ["rules/curl.yml", "picket.yml"])
+@pytest.mark.parametrize("change, cause", [
+    (lambda text: text.replace("\n", "\r"), "lines end in CR alone"),
+    (lambda text: f"```yaml\n{text}```\n", "Markdown fence"),
+    (lambda text: text.replace("\n  ", "\n\t"), "not tabs"),
+    (lambda text: text.replace(": ", ":\u00a0", 1), "no-break space"),
+], ids=["cr", "fence", "tabs", "no-break space"])
+def test_what_an_editor_or_a_page_left_in_yaml_is_named(replay, name, change, cause):
+    message = replay({name: change(FILES[name])}, status=2).stderr
+    assert name in message and cause in message
 
 
 def correlation(name, member):

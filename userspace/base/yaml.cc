@@ -9,6 +9,9 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/container/flat_hash_set.h"
+#include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
+#include "absl/strings/str_split.h"
 #include "base/builtin.h"
 #include "base/text.h"
 #include "base/units.h"
@@ -157,6 +160,25 @@ class TreeBuilder : public YAML::EventHandler {
   int document_start_ = -1;
 };
 
+// yaml-cpp's messages don't mention what an editor or a web page left in the text. It often
+// notices one line late.
+absl::string_view LikelyCause(absl::string_view text, int line_index) {
+  int index = 0;
+  for (const absl::string_view line : absl::StrSplit(text, '\n')) {
+    if (index > line_index) break;
+    if (++index < line_index) continue;
+    const absl::string_view words = absl::StripAsciiWhitespace(line);
+    if (absl::StartsWith(words, "```")) return "; remove the Markdown fence";
+    if (absl::StrContains(words, '\r'))
+      return "; lines end in CR alone, so save it with LF or CRLF";
+    if (absl::StrContains(words, "\u00A0")) return "; replace the no-break space with a plain one";
+    if (absl::StrContains(line.substr(0, line.find_first_not_of(" \t")), '\t')) {
+      return "; indent with spaces, not tabs";
+    }
+  }
+  return "";
+}
+
 }  // namespace
 
 const Node* Node::Find(absl::string_view key) const {
@@ -172,7 +194,8 @@ absl::StatusOr<std::vector<Node>> Parse(absl::string_view text, absl::string_vie
     while (parser.HandleNextDocument(builder)) {
     }
   } catch (const YAML::Exception& error) {
-    return Invalid(file_name, ":", std::max(error.mark.line, 0) + 1, ": bad YAML: ", error.msg);
+    const int index = std::max(error.mark.line, 0);
+    return Invalid(file_name, ":", index + 1, ": bad YAML: ", error.msg, LikelyCause(text, index));
   }
   return builder.TakeDocuments();
 }

@@ -10,6 +10,7 @@
 #include <cstring>
 
 #include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
 #include "absl/strings/strip.h"
 #include "base/status.h"
 #include "base/text.h"
@@ -23,6 +24,7 @@ using simdjson::dom::element;
 using simdjson::dom::element_type;
 
 constexpr size_t kReadBytes = 64 * kKiB;
+constexpr size_t kDateLength = sizeof "2027-01-31" - 1;
 
 bool AppendScalar(element value, Field field, Event& event) {
   char digits[32];
@@ -99,6 +101,15 @@ absl::Status ReadMembers(simdjson::dom::object members, Event& event) {
   return absl::OkStatus();
 }
 
+absl::string_view WhyNoObject(absl::string_view line) {
+  if (absl::StartsWith(line, "[")) return " but an array; `jq -c '.[]'` makes lines of one";
+  if (absl::StrContains(line, "}\r{")) return "; lines end in CR alone, so save it with LF or CRLF";
+  if (!absl::StartsWith(line, "{") || !absl::EndsWith(line, "}")) {
+    return "; write one whole event a line, and nothing else";
+  }
+  return "; check its commas and quotes, and write null for NaN or Infinity";
+}
+
 }  // namespace
 
 struct EventParser::State {
@@ -118,10 +129,15 @@ absl::Status EventParser::Parse(absl::string_view line, Event* event) {
   const simdjson::error_code error =
       state_->json.parse(padded.data(), line.size(), /*realloc_if_needed=*/false).get(members);
   if (error == simdjson::UTF8_ERROR) return Invalid("not UTF-8; save the file as UTF-8");
-  if (error != simdjson::SUCCESS) return Invalid("not a JSON object; write one whole event a line");
+  if (error != simdjson::SUCCESS) return Invalid("not a JSON object", WhyNoObject(line));
   RETURN_IF_ERROR(ReadMembers(members, *event));
   if (event->Text(Field::kEventType).empty()) {
     return Invalid("`event_type` is missing; add one such as \"execute_process\"");
+  }
+  // RFC 3339 allows a space for the T, and databases write one.
+  if (const absl::string_view time = event->Text(Field::kTime);
+      time.size() > kDateLength && time[kDateLength] == ' ') {
+    event->Set(Field::kTime, std::string(time).replace(kDateLength, 1, "T"));
   }
   if (event->Has(Field::kTime) && !state_->times.Parse(event->Text(Field::kTime))) {
     return Invalid("`time` must be RFC 3339 with its zone, such as 2027-01-31T12:00:00Z");

@@ -3,3 +3,7 @@ find_package(benchmark REQUIRED)
 add_executable(matching_benchmark matching_benchmark.cc)
 target_link_libraries(matching_benchmark picket_engine picket_process benchmark::benchmark)
 set_target_properties(matching_benchmark PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
+picket_bpf_skeleton(baseline)
+add_executable(baseline baseline.cc)
+target_link_libraries(baseline baseline_skeleton)

@@ -19,7 +19,7 @@ ALL_RULES = [*SIGMAHQ, "--rules", DATA / "sigmahq/scale.yml", "--rules", DATA / 
 
 
 class Agent:
-    """A shell that runs each command as a tool, with its secrets."""
+    """Answers each line of work with one line. What it starts is a tool that holds its secrets."""
 
     def __init__(self, process):
         self.process = process
@@ -41,15 +41,15 @@ def started(argv, **options):
 
 @contextlib.contextmanager
 def unwatched(folder, before=()):
-    with started([*before, *AS_WORKLOAD_USER, "sh"], env=AGENT_ENV, cwd=folder, stderr=subprocess.DEVNULL) as process:
+    with started([*before, *AS_WORKLOAD_USER, "taskset", "-c", "0", "./workload", "serve"], env=AGENT_ENV, cwd=folder,
+                 stderr=subprocess.DEVNULL) as process:
         agent = Agent(process)
-        agent.run("echo")
+        agent.run("syscall 1")
         yield agent
 
 
-def watched(folder, *flags):
-    output = [] if "--output" in flags else ["--output", folder / "alerts"]
-    return unwatched(folder, [PICKET, "run", "--agent", "bench", "--state-dir", folder / "state", *output, *flags, "--"])
+def watched(folder, *flags, output="alerts"):
+    return unwatched(folder, [PICKET, "run", "--agent", "bench", "--state-dir", "state", "--output", output, *flags, "--"])
 
 
 @contextlib.contextmanager
@@ -76,7 +76,7 @@ def beside_peer(folder, name):
             with unwatched(folder) as agent:
                 while "true" not in log.read_text():
                     assert peer.poll() is None, log.read_text()
-                    agent.run("/bin/true; echo")
+                    agent.run("spawn 1 /bin/true")
                     time.sleep(0.05)
                 yield agent
         finally:

@@ -42,12 +42,11 @@ def replay(folder):
 
 def take_turns(folder, work, contenders):
     """Nanoseconds for each contender: the median round's best try. Turns spread the machine's noise."""
-    shutil.copy(WORKLOAD, folder)
     rounds = {name: [] for name in contenders}
     for _ in range(ROUNDS):
         for name, contender in contenders.items():
             with contender(folder) as agent:
-                rounds[name].append(min(float(agent.run(f"taskset -c 0 ./workload {work}")) for _ in range(TRIES)))
+                rounds[name].append(min(float(agent.run(work)) for _ in range(TRIES)))
     return {name: statistics.median(times) for name, times in rounds.items()}
 
 
@@ -83,28 +82,30 @@ def syscall(folder):
 def build(folder):
     for name in "CMakeLists.txt", "bpf", "userspace", "signatures", "packaging", "docs", "README.md":
         (shutil.copytree if (ROOT / name).is_dir() else shutil.copy)(ROOT / name, folder / name)
+    (folder / "build.sh").write_text("""
+        taskset -pc 0-1023 $$ >/dev/null
+        TIMEFORMAT='%U %S'
+        { time (cmake -S . -B build -G Ninja && ninja -C build -j "$(nproc)" picket_signature) &>log; } 2>cpu""")
     with rig.baseline("stats"), rig.watched(folder) as agent:
         pid = agent.process.pid
         before = rig.cpu_seconds(pid)
-        answer = agent.run("""bash -c 'TIMEFORMAT="%U %S"; time (cmake -S . -B build -G Ninja &&"""
-                           """ ninja -C build -j "$(nproc)" picket_signature) >/dev/null 2>&1 || echo failed' 2>&1""")
+        agent.run("spawn 1 /bin/bash build.sh")
         ours = rig.cpu_seconds(pid) - before + rig.bpf_total(pid, "run_time_ns") / 1e9
-    assert (folder / "build/userspace/signature/libpicket_signature.a").exists(), "the build failed"
-    theirs = sum(map(float, answer.split()))
+    assert (folder / "build/userspace/signature/libpicket_signature.a").exists(), (folder / "log").read_text()
+    theirs = sum(map(float, (folder / "cpu").read_text().split()))
     row("A C++ build: sensor and BPF", f"{ours:.2f} s", f"the build's CPU, {theirs:.0f} s", 100 * ours / theirs, "%", 1)
 
 
-def share_of_core(agent, command):
+def share_of_core(agent, work):
     before, start = rig.cpu_seconds(agent.process.pid), time.monotonic()
-    agent.run(command)
+    agent.run(work)
     return 100 * (rig.cpu_seconds(agent.process.pid) - before) / (time.monotonic() - start)
 
 
 def steady_load(folder):
-    shutil.copy(WORKLOAD, folder)
     with rig.watched(folder) as agent:
-        busy = share_of_core(agent, "./workload spawn-each-ms 20000 ./workload")
-        idle = share_of_core(agent, "sleep 20; echo")
+        busy = share_of_core(agent, "spawn-each-ms 20000 ./workload")
+        idle = share_of_core(agent, "spawn 1 /bin/sleep 20")
     row("1,000 execs a second", f"{busy * 10:.0f} us each", "a core", busy, "%", 2)
     row("Idle", "", "a core", idle, "%", 0.1)
 
@@ -116,24 +117,22 @@ def latency(folder):
         return [1000 * (arrived - datetime.fromisoformat(record["event"]["time"]).timestamp())
                 for arrived, line in arrivals if (record := json.loads(line))["type"] == "alert"]
 
-    shutil.copy(WORKLOAD, folder)
     os.mkfifo(folder / "pipe")
     with ThreadPoolExecutor() as pool:
         reader = pool.submit(read_delays)
-        with rig.watched(folder, "--no-fold", "--output", folder / "pipe") as agent:
-            agent.run("exec ./workload spawn-each-ms 5000 ./workload")
+        with rig.watched(folder, "--no-fold", output="pipe") as agent:
+            agent.run("spawn-each-ms 5000 ./workload")
     cuts = statistics.quantiles(reader.result(), n=100)
     row("Exec to written alert, p99", f"{cuts[98]:.2f} ms", f"median, {cuts[49]:.2f} ms", cuts[98], " ms", 10)
 
 
 def start_and_memory(folder):
-    shutil.copy(WORKLOAD, folder)
     starts = []
     for _ in range(5):
         start = time.monotonic()
         with rig.watched(folder, *rig.ALL_RULES) as agent:
             starts.append(time.monotonic() - start)
-            agent.run("./workload spawn 3000 /bin/true")
+            agent.run("spawn 3000 /bin/true")
             memory = rig.memory_mib(agent.process.pid)
     row("Memory, with all shared rules", f"{memory:.1f} MiB", "", memory, " MiB", 64)
     row("Start, with all shared rules", f"{statistics.median(starts):.2f} s", "", statistics.median(starts), " s", 1)
@@ -149,6 +148,7 @@ def main():
         with tempfile.TemporaryDirectory(prefix="bench-") as folder:
             shutil.chown(folder, int(rig.UID))
             Path(folder).chmod(0o755)
+            shutil.copy(WORKLOAD, folder)
             measure(Path(folder))
 
 

@@ -1,5 +1,6 @@
 // Load for tests and benchmarks. `workload KIND COUNT [ARGUMENT...]` does one thing COUNT times,
-// and prints the nanoseconds that each took. With any other arguments it exits at once.
+// and prints the nanoseconds that each took. `workload serve` does so for each line of its input.
+// With any other arguments it exits at once.
 #include <fcntl.h>
 #include <spawn.h>
 #include <sys/syscall.h>
@@ -9,8 +10,10 @@
 #include <chrono>
 #include <cstdio>
 #include <cstdlib>
+#include <cstring>
 #include <string_view>
 #include <thread>
+#include <vector>
 
 namespace {
 
@@ -55,13 +58,11 @@ void Crowd(long count) {
   }
 }
 
-}  // namespace
-
-int main(int argc, char** argv) {
-  const long count = argc > 2 ? std::strtol(argv[2], nullptr, 10) : 0;
-  if (count <= 0) return 0;
-  const std::string_view kind = argv[1];
-  char** operands = argv + 3;
+void Work(char** words) {
+  const long count = words[0] && words[1] ? std::strtol(words[1], nullptr, 10) : 0;
+  if (count <= 0) return;
+  const std::string_view kind = words[0];
+  char** operands = words + 2;
   if (kind == "spawn") Repeat(count, [&] { Spawn(operands); });
   if (kind == "spawn-each-ms") {
     Repeat(count, [&, due = Clock::now()]() mutable {
@@ -74,4 +75,19 @@ int main(int argc, char** argv) {
   if (kind == "syscall") Repeat(count, [] { syscall(SYS_getppid); });
   if (kind == "fork") Repeat(count, ForkAndWait);
   if (kind == "crowd") Crowd(count);
+}
+
+void Serve() {
+  for (char line[1024]; std::fgets(line, sizeof line, stdin) != nullptr; std::fflush(stdout)) {
+    std::vector<char*> words = {std::strtok(line, " \n")};
+    while (words.back() != nullptr) words.push_back(std::strtok(nullptr, " \n"));
+    Work(words.data());
+  }
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  if (argc == 2 && std::string_view(argv[1]) == "serve") Serve();
+  Work(argv + 1);
 }

@@ -1,3 +1,5 @@
+#include <malloc.h>
+
 #include <algorithm>
 
 #include "absl/strings/str_cat.h"
@@ -97,6 +99,8 @@ class LiveRun {
  private:
   void Tick() {
     next_tick_ = After(kTick);
+    // Parsing and compiling rules leaves more free memory behind than the sensor needs in all.
+    if (std::exchange(rules_are_new_, false)) malloc_trim(0);
     if (sensor_.caught_up()) feed_.engine().AdvanceTo(absl::Now() - kEventLag);
     vitals_.ReportWhatIsDue();
     board_.Serve();
@@ -121,6 +125,7 @@ class LiveRun {
       vitals_.ReportTrouble("reload_failed", Level::kHigh, std::move(message));
       return;
     }
+    rules_are_new_ = true;
     vitals_.Mend("stale_rules");
     KeepAsLastGood(options_, loaded->rules, feed_.state().path());
     OfferMetrics(loaded->config);
@@ -144,6 +149,7 @@ class LiveRun {
   StatusBoard board_;
   ServiceManager manager_;
   Deadline next_tick_;
+  bool rules_are_new_ = true;
 };
 
 }  // namespace

@@ -1,7 +1,9 @@
 #include "secrets/redactor.h"
 
 #include <algorithm>
+#include <utility>
 
+#include "absl/hash/hash.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
@@ -20,6 +22,7 @@ constexpr Field kSensorFields[] = {
 
 constexpr absl::string_view kWordBreaks("\0 \t\n", 4);
 constexpr size_t kLongestWord = 8192;
+constexpr size_t kMostCleanTexts = 4096;
 
 bool MayHoldSecret(const FieldInfo& info) {
   return (info.type == FieldType::kText || info.type == FieldType::kList) &&
@@ -111,7 +114,37 @@ void Redactor::RedactArguments(const Event& event, Event* redacted) const {
   }
 }
 
+bool Redactor::IsClean(absl::string_view text) const {
+  if (std::exchange(clean_at_additions_, vault_.additions()) != vault_.additions() ||
+      clean_.size() > kMostCleanTexts) {
+    clean_.clear();
+  }
+  const size_t hash = absl::HashOf(text);
+  if (clean_.contains(hash)) return true;
+  std::vector<Span> spans;
+  vault_.Find(text, &spans);
+  catalogue_->FindCredentials(text, &spans);
+  if (spans.empty()) clean_.insert(hash);
+  return spans.empty();
+}
+
+bool Redactor::IsClean(const Event& event) const {
+  for (const FieldInfo& info : kFields) {
+    if (event.Count(info.field) == 0 || !MayHoldSecret(info)) continue;
+    if (info.field == Field::kArgv) {
+      if (!IsClean(absl::StrJoin(event.List(Field::kArgv), " "))) return false;
+      continue;
+    }
+    for (size_t i = 0; i < event.Count(info.field); ++i) {
+      if (!IsClean(event.At(info.field, i))) return false;
+    }
+  }
+  return std::ranges::all_of(event.secret_details(),
+                             [&](const SecretDetail& secret) { return IsClean(secret.name); });
+}
+
 Event Redactor::Redact(const Event& event) const {
+  if (IsClean(event)) return event;
   Event redacted;
   if (event.Has(Field::kArgv)) RedactArguments(event, &redacted);
   for (const FieldInfo& info : kFields) {
@@ -130,6 +163,7 @@ Event Redactor::Redact(const Event& event) const {
 
 std::vector<Hold> Redactor::HoldSecretsIn(absl::string_view command,
                                           const std::vector<absl::string_view>& argv) {
+  if (IsClean(command)) return {};
   std::vector<Hold> holds;
   std::vector<Span> unused;
   vault_.Find(command, &unused, &holds);

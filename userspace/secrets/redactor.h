@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "absl/container/flat_hash_set.h"
 #include "schema/event.h"
 #include "secrets/catalogue.h"
 #include "secrets/vault.h"
@@ -22,6 +23,7 @@ class Redactor {
   const Catalogue& catalogue() const { return *catalogue_; }
   void SetCatalogue(std::shared_ptr<const Catalogue> catalogue) {
     catalogue_ = std::move(catalogue);
+    clean_.clear();
   }
   Vault& vault() { return vault_; }
 
@@ -37,9 +39,14 @@ class Redactor {
   std::vector<Span> CredentialsInArguments(absl::string_view command,
                                            const std::vector<absl::string_view>& argv) const;
   void RedactArguments(const Event& event, Event* redacted) const;
+  bool IsClean(absl::string_view text) const;
+  bool IsClean(const Event& event) const;
 
   std::shared_ptr<const Catalogue> catalogue_;
   Vault vault_;
+  // Seeded hashes of texts that needed no mask. Most repeat from one event to the next.
+  mutable absl::flat_hash_set<size_t> clean_;
+  mutable uint64_t clean_at_additions_ = 0;
 };
 
 // `text` without its last word, which a cut may have left as an unrecognisable part of a secret.

@@ -36,6 +36,7 @@ Hold Vault::KeepPiece(absl::string_view piece) {
     delete released;
   });
   pieces_.emplace(*copy, copy);
+  ++additions_;
   ++starts_[StartSlot(copy->data())];
   return copy;
 }

@@ -27,6 +27,8 @@ class Vault {
             std::vector<Hold>* holds = nullptr) const;
 
   bool empty() const { return pieces_.empty(); }
+  // Grows with each new value. Until it does, a text that held none still holds none.
+  uint64_t additions() const { return additions_; }
 
  private:
   using Pieces = absl::btree_map<absl::string_view, std::weak_ptr<const std::string>>;
@@ -35,6 +37,7 @@ class Vault {
   Pieces::const_iterator LongestPrefixOf(absl::string_view text) const;
 
   Pieces pieces_;
+  uint64_t additions_ = 0;
   // How many pieces start with bytes of each hash, so that most positions need no search.
   std::vector<uint32_t> starts_ = std::vector<uint32_t>(1 << 14);
 };

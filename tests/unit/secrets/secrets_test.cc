@@ -58,6 +58,14 @@ TEST_F(SecretsTest, AValueIsMaskedAnywhereWhileItIsHeld) {
   EXPECT_TRUE(redactor.vault().empty());
 }
 
+TEST_F(SecretsTest, ATextThatWasCleanIsMaskedOnceItBecomesASecret) {
+  Event event;
+  event.Set(Field::kCommand, "echo made-up-value");
+  EXPECT_EQ(redactor.Redact(event).Text(Field::kCommand), "echo made-up-value");
+  const auto held = reducer.Reduce("A_TOKEN=made-up-value\0"s, false);
+  EXPECT_EQ(redactor.Redact(event).Text(Field::kCommand), "echo [REDACTED]");
+}
+
 TEST_F(SecretsTest, AShortValueIsMaskedOnlyInACredentialPosition) {
   const auto held = reducer.Reduce("LETTA_PG_URI=postgresql://letta:letta@db/letta\0"s, false);
   EXPECT_EQ(redactor.Redact("letta server postgresql://letta:letta@db/letta --password=letta"),
@@ -65,9 +73,10 @@ TEST_F(SecretsTest, AShortValueIsMaskedOnlyInACredentialPosition) {
 }
 
 TEST_F(SecretsTest, CredentialPositionsAreMaskedOnce) {
-  for (const char* text : {"login --token hunter2 now", "curl -H 'Authorization: Bearer hunter2'",
-                           "curl -su ada:hunter2 localhost", "mysql -u ada -phunter2",
-                           "PGPASSWORD=hunter2 psql", R"({"api_key": "hunter2"})"}) {
+  for (const char* text :
+       {"login --token hunter2 now", "curl -H 'Authorization: Bearer hunter2'",
+        "curl -d a;b|c -su ada:hunter2 localhost", "mysql -e select 1; -phunter2",
+        "PGPASSWORD=hunter2 psql", R"({"api_key": "hunter2"})"}) {
     const std::string masked = redactor.Redact(text);
     EXPECT_THAT(masked, testing::Not(testing::HasSubstr("hunter2")));
     EXPECT_EQ(redactor.Redact(masked), masked);

@@ -4,19 +4,21 @@
 #include "connect.h"
 #include "open.h"
 
-// security_file_open would miss refusals by mode bits, and environ's own ptrace check.
-SEC("fexit/do_filp_open")
+// security_file_open would miss refusals by mode bits, and environ's own ptrace check. do_filp_open
+// would miss opens by handle. A lookup that must be tried again ends here with neither result.
+SEC("fexit/path_openat")
 int on_file_open(__u64* ctx) {
   if (!InScope(bpf_get_current_task_btf())) return 0;
-  struct filename* filename = (void*)ctx[1];
-  const __u32 flags = ((struct open_flags*)ctx[2])->open_flag;
+  struct nameidata* lookup = (void*)ctx[0];
+  const __u32 flags = ((struct open_flags*)ctx[1])->open_flag;
   // exec opens its program and loader here too; the exec record tells of those.
   if (flags & kFlagsOpenedForExec) return 0;
   const __u64 result = Address((void*)ctx[3]);
   if (result < (__u64)-kMaxErrno) {
     OnOpened((struct file*)result);
   } else if (IsRefusal(result)) {
-    OnOpenRefused(ctx[0], (__u64)BPF_CORE_READ(filename, name), false, flags);
+    OnOpenRefused(BPF_CORE_READ(lookup, dfd), (__u64)BPF_CORE_READ(lookup, name, name), false,
+                  flags);
   }
   return 0;
 }

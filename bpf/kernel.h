@@ -128,6 +128,10 @@ struct fs_struct {
 struct filename {
   const char* name;
 };
+struct nameidata {
+  struct filename* name;
+  int dfd;
+};
 struct open_flags {
   int open_flag;
 };
@@ -158,10 +162,13 @@ struct kernfs_node___since_6_15 {
 };
 struct cgroup {
   struct kernfs_node* kn;
+  int level;
+  struct cgroup* ancestors[1];  // Since Linux 6.1.
 };
 struct cgroup_subsys_state {
   struct cgroup* cgroup;
 };
+enum cgroup_subsys_id { pids_cgrp_id };
 struct css_set {
   struct cgroup_subsys_state* subsys[1];
   struct cgroup* dfl_cgrp;

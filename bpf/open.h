@@ -97,7 +97,7 @@ __noinline int OnOpenRefused(int folder_descriptor, __u64 spelling, int in_user_
   const long size = in_user_memory
                         ? bpf_probe_read_user_str(DraftEnd(draft), kMaxPath, (void*)spelling)
                         : bpf_probe_read_kernel_str(DraftEnd(draft), kMaxPath, (void*)spelling);
-  if (size <= 0) return 0;
+  if (size <= 1) return 0;  // An open by handle has no name.
   __u64 last_word = 0;
   bpf_probe_read_kernel(&last_word, sizeof last_word,
                         &draft->bytes[WithinDraft(draft->size + size - sizeof last_word)]);

@@ -8,10 +8,10 @@ const volatile __u32 path_limit = kMaxPath;
 enum { kMaxName = 256, kMaxPathSteps = 256 };
 enum PathStep { kPathGoesOn, kPathDone, kPathCut };
 
-// Appends one NUL-terminated name to the open field, unless that would pass `limit`.
-static __always_inline bool AppendName(struct Draft* draft, const void* name, __u32 limit) {
+// Appends one NUL-terminated name to the open field, unless that would pass the limit.
+static __always_inline bool AppendName(struct Draft* draft, const void* name) {
   const long size = bpf_probe_read_kernel_str(DraftEnd(draft), kMaxName, name);
-  if (size <= 0 || FieldSize(draft) + size > limit) return false;
+  if (size <= 0 || FieldSize(draft) + size > path_limit) return false;
   draft->size += size;
   return true;
 }
@@ -32,7 +32,7 @@ __noinline int StepUpPath(__u32 slot) {
     draft->mount = (__u64)parent + OFFSET_OF(struct mount, mnt);
     return parent == mount ? kPathDone : kPathGoesOn;
   }
-  if (!AppendName(draft, BPF_CORE_READ(dentry, d_name.name), path_limit)) return kPathCut;
+  if (!AppendName(draft, BPF_CORE_READ(dentry, d_name.name))) return kPathCut;
   draft->dentry = (__u64)BPF_CORE_READ(dentry, d_parent);
   return draft->dentry == (__u64)dentry ? kPathDone : kPathGoesOn;
 }

@@ -12,7 +12,9 @@ __u32 root_pid;
 __u8 root_marks;
 __u32 newly_marked;
 
-enum { kMaxCgroupPath = 1024, kMaxAncestorWalk = 64 };
+enum { kMaxAncestorWalk = 64 };
+// Enough to hold a container's cgroup, also in a nested cluster: its name has up to 160 bytes.
+enum { kMaxContainerLevel = 12, kMaxCgroupName = 176 };
 
 SEC("tp_btf/sched_process_fork")
 int on_fork(__u64* ctx) {
@@ -83,16 +85,32 @@ __noinline int SendStrings(__u32 tag, __u64 address, __u32 size) {
   return 0;
 }
 
+// Of the v1 controllers, this one is in every kernel that still has any, and every runtime joins
+// it.
+static __always_inline struct cgroup* PidsCgroup(struct task_struct* task) {
+  const char* states = (char*)BPF_CORE_READ(task, cgroups) + OFFSET_OF(struct css_set, subsys);
+  const __u64 index = bpf_core_enum_value(enum cgroup_subsys_id, pids_cgrp_id);
+  struct cgroup_subsys_state* state = NULL;
+  bpf_probe_read_kernel(&state, sizeof(void*), states + index * sizeof(void*));
+  return BPF_CORE_READ(state, cgroup);
+}
+
 __noinline int AppendCgroup(void) {
   struct Draft* draft = DraftAt(kExecDraft);
   if (!draft) return 0;
   struct task_struct* task = bpf_get_current_task_btf();
-  struct kernfs_node* node = BPF_CORE_READ(task, cgroups, dfl_cgrp, kn);
+  struct cgroup* cgroup = BPF_CORE_READ(task, cgroups, dfl_cgrp);
   // On a host with cgroup v1 only, every process is at the root of the v2 tree.
-  if (!CgroupParent(node)) node = BPF_CORE_READ(task, cgroups, subsys[0], cgroup, kn);
+  if (BPF_CORE_READ(cgroup, level) == 0 &&
+      bpf_core_enum_value_exists(enum cgroup_subsys_id, pids_cgrp_id)) {
+    cgroup = PidsCgroup(task);
+  }
+  struct kernfs_node* node = CgroupNode(cgroup, kMaxContainerLevel);
   BeginField(draft);
-  for (int depth = 0; depth < kMaxCgroupDepth && node; ++depth) {
-    if (!AppendName(draft, BPF_CORE_READ(node, name), kMaxCgroupPath)) break;
+  for (int step = 0; step < kMaxContainerLevel && node; ++step) {
+    const long size =
+        bpf_probe_read_kernel_str(DraftEnd(draft), kMaxCgroupName, BPF_CORE_READ(node, name));
+    if (size > 0) draft->size += size;
     node = CgroupParent(node);
   }
   EndField(draft, kTagCgroup, false);

@@ -15,7 +15,7 @@ __u32 sensor_tgid;
 __u32 sensor_pid_level;
 __u64 sensor_pid_ns;
 
-enum { kMaxCgroupDepth = 32 };
+enum { kMaxScopeLevel = 32 };
 
 static __always_inline __u8* MarksOf(__u32 tgid) { return &marks[tgid & (kPidLimit - 1)]; }
 
@@ -25,9 +25,19 @@ static __always_inline struct kernfs_node* CgroupParent(struct kernfs_node* node
   return BPF_CORE_READ(renamed, __parent);
 }
 
-__noinline int UnderScopeCgroup(__u64 node_address) {
-  struct kernfs_node* node = (void*)node_address;
-  for (int depth = 0; depth < kMaxCgroupDepth && node; ++depth) {
+// The node of `cgroup`, or of its ancestor at `max_level` if it lies deeper. A walk to the root
+// must be bounded, and a process may nest cgroups below its own as deep as it likes.
+static __always_inline struct kernfs_node* CgroupNode(struct cgroup* cgroup, int max_level) {
+  if (bpf_core_field_exists(cgroup->ancestors) && BPF_CORE_READ(cgroup, level) > max_level) {
+    const char* ancestors = (char*)cgroup + OFFSET_OF(struct cgroup, ancestors);
+    bpf_probe_read_kernel(&cgroup, sizeof(void*), ancestors + max_level * sizeof(void*));
+  }
+  return BPF_CORE_READ(cgroup, kn);
+}
+
+__noinline int UnderScopeCgroup(__u64 cgroup_address) {
+  struct kernfs_node* node = CgroupNode((void*)cgroup_address, kMaxScopeLevel);
+  for (int step = 0; step <= kMaxScopeLevel && node; ++step) {
     if (BPF_CORE_READ(node, id) == scope_cgroup_id) return true;
     node = CgroupParent(node);
   }
@@ -38,5 +48,5 @@ static __always_inline bool InScope(struct task_struct* task) {
   const __u32 tgid = task->tgid;
   if (scope_kind == kScopeTree) return *MarksOf(tgid) & kMarkInTree;
   if (sensor_tgid == 0 || tgid == sensor_tgid || task->flags & kTaskKernelThread) return false;
-  return scope_kind == kScopeHost || UnderScopeCgroup(Address(task->cgroups->dfl_cgrp->kn));
+  return scope_kind == kScopeHost || UnderScopeCgroup(Address(task->cgroups->dfl_cgrp));
 }

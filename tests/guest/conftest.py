@@ -13,7 +13,7 @@ def boot(tmp_path_factory):
     folder = tmp_path_factory.mktemp("disk")
     disk.require("qemu-system-x86_64")
     disk.make_small_system(folder / "root")
-    for series in kernels.METAPACKAGES:
+    for series in kernels.CHOSEN:
         shutil.copy(kernels.fetch(series) / "overlay.ko", folder / f"root/lib/overlay-{series}.ko")
     disk.make_image(folder / "root", folder / "image", "400M")
     shutil.rmtree(folder / "root")
@@ -21,22 +21,26 @@ def boot(tmp_path_factory):
     @contextmanager
     def booted(series):
         with Guest(kernels.fetch(series), folder / "image", tmp_path_factory.mktemp("guest") / "console") as guest:
-            assert guest.output("uname -r").startswith(series + ".")
+            assert series == "newest" or guest.output("uname -r").startswith(series + ".")
             guest.run(f"insmod /lib/overlay-{series}.ko")
             yield guest
     yield booted
     (folder / "image").unlink()
 
 
-@pytest.fixture(scope="session", params=kernels.METAPACKAGES)
+@pytest.fixture(scope="session", params=kernels.CHOSEN)
 def guest(request, boot):
     """A test that takes this runs on each kernel. One boot serves them all."""
     with boot(request.param) as guest:
         yield guest
 
 
-@pytest.fixture(scope="module")
-def any_guest(boot):
-    """For tests of what doesn't depend on the kernel."""
-    with boot("6.12") as guest:
-        yield guest
+@pytest.fixture(scope="session")
+def any_guest(guest):
+    """A test that takes this doesn't depend on the kernel, and runs only on the last."""
+    return guest
+
+
+def pytest_collection_modifyitems(items):
+    items[:] = [item for item in items
+                if "any_guest" not in item.fixturenames or item.callspec.params["guest"] == kernels.CHOSEN[-1]]

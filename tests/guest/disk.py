@@ -48,7 +48,7 @@ def make_small_system(root):
             (root / "usr/bin" / applet).symlink_to("busybox")
     shutil.copytree("/usr/lib/python3.11", root / "usr/lib/python3.11", symlinks=True,
                     ignore=shutil.ignore_patterns("test", "config-*", "lib2to3", "pydoc_data"))
-    subprocess.run([require("gcc"), "-O1", FILES / "uring_open.c", "-o", root / "usr/bin/uring-open"], check=True)
+    subprocess.run([require("gcc"), "-O1", FILES / "odd_open.c", "-o", root / "usr/bin/odd-open"], check=True)
     (root / "etc/passwd").write_text("root:x:0:0::/:/bin/sh\napp:x:1000:1000::/tmp:/bin/sh\n")
     shutil.copy(FILES / "markers.yml", root / "etc")
     shutil.copy(FILES / "init", root / "init")

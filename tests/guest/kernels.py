@@ -1,5 +1,6 @@
 """Debian's cloud kernels, fetched once into the build folder."""
 import lzma
+import os
 import re
 import shutil
 import subprocess
@@ -11,7 +12,13 @@ import pytest
 from conftest import BUILD
 
 CACHE = BUILD / "guest"
-METAPACKAGES = {"6.1": "linux-image-cloud-amd64", "6.12": "linux-image-6.12-cloud-amd64"}
+# By series: the metapackage, and its suite unless that is this machine's own.
+KNOWN = {
+    "6.1": ("linux-image-cloud-amd64", None),
+    "6.12": ("linux-image-6.12-cloud-amd64", None),
+    "newest": ("linux-image-cloud-amd64", "trixie-backports"),
+}
+CHOSEN = os.environ.get("PICKET_KERNELS", "6.1 6.12").split()
 
 
 def fetch(series):
@@ -20,28 +27,48 @@ def fetch(series):
     if not folder.is_dir():
         CACHE.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=CACHE) as scratch:
-            unpack(download(METAPACKAGES[series], Path(scratch))).rename(folder)
+            download(*KNOWN[series], Path(scratch))
+            unpack(Path(scratch)).rename(folder)
     return folder
 
 
-def download(metapackage, scratch):
-    if not shutil.which("apt-get"):
-        pytest.skip("the guests' kernels are fetched with apt-get, which is absent")
-    depends = subprocess.run(["apt-cache", "depends", metapackage], capture_output=True, text=True).stdout
-    package = re.search(r"Depends: (linux-image-\S+)", depends)
-    if not package:
-        pytest.skip(f"apt knows no {metapackage}; it is in Debian 12, after `apt-get update`")
-    result = subprocess.run(["apt-get", "download", package[1]], cwd=scratch, capture_output=True, text=True)
+def apt(*command, folder=None):
+    if not shutil.which(command[0]):
+        pytest.skip(f"the guests' kernels are fetched with {command[0]}, which is absent")
+    result = subprocess.run(command, cwd=folder, capture_output=True, text=True)
     if result.returncode:
-        pytest.skip(f"cannot download {package[1]}: {result.stderr}")
-    return next(scratch.glob("*.deb"))
+        pytest.skip(f"cannot fetch a kernel; this needs Debian 12, after `apt-get update`: {result.stderr}")
+    return result.stdout
 
 
-def unpack(package):
-    tree, wanted = package.with_name("tree"), package.with_name("wanted")
-    subprocess.run(["dpkg", "-x", package, tree], check=True)
+def mirror():
+    """The Debian mirror that this machine uses."""
+    return apt("apt-get", "indextargets", "--format", "$(REPO_URI)", "Label: Debian").split()[0]
+
+
+def options_for(suite, scratch):
+    """Options that point apt at another suite, and leave this machine's lists alone."""
+    (scratch / "lists/partial").mkdir(parents=True)
+    (scratch / "sources.list").write_text(f"deb {mirror()} {suite} main\n")
+    options = [f"-oDir::Etc::SourceList={scratch}/sources.list", "-oDir::Etc::SourceParts=-",
+               f"-oDir::State::Lists={scratch}/lists", f"-oDir::Cache={scratch}"]
+    apt("apt-get", *options, "update")
+    return options
+
+
+def download(metapackage, suite, scratch):
+    options = options_for(suite, scratch) if suite else []
+    # Newer kernels come in two packages: the image, and the modules.
+    needed = apt("apt-cache", *options, "depends", "--recurse", "--important", metapackage)
+    apt("apt-get", *options, "download", *re.findall(r"(?m)^linux-(?:image|binary|modules)-\S+", needed), folder=scratch)
+
+
+def unpack(scratch):
+    tree, wanted = scratch / "tree", scratch / "wanted"
+    for package in scratch.glob("*.deb"):
+        subprocess.run(["dpkg", "-x", package, tree], check=True)
     wanted.mkdir()
-    next(tree.glob("boot/vmlinuz-*")).rename(wanted / "vmlinuz")
+    shutil.copy(next(tree.rglob("vmlinuz*")), wanted / "vmlinuz")
     module = next(tree.rglob("overlay.ko*"))
     content = module.read_bytes()
     (wanted / "overlay.ko").write_bytes(lzma.decompress(content) if module.suffix == ".xz" else content)

@@ -9,6 +9,10 @@ from guest.disk import require
 
 # Emulation is slow, and slower on a busy machine. No passing test waits this long.
 PATIENCE = 180
+# The oldest model with SSE4.2, which is all that picket asks for.
+CPU = "Nehalem"
+# QEMU keeps translated code by its address, so with random addresses each exec translates libc anew.
+QUICK = "quiet norandmaps nokaslr mitigations=off cryptomgr.notests init_on_alloc=0"
 
 
 class Guest:
@@ -16,11 +20,11 @@ class Guest:
         self.console = console
         # The cloud kernels have NVMe and ext4 built in, so they need no initramfs.
         self.qemu = subprocess.Popen(
-            [require("qemu-system-x86_64"), "-accel", "tcg", "-cpu", "max", "-m", "1024", "-nic", "none",
+            [require("qemu-system-x86_64"), "-accel", "tcg", "-cpu", CPU, "-m", "1024", "-nic", "none",
              "-nodefaults", "-display", "none", "-serial", f"file:{console}", "-serial", "stdio",
              "-drive", f"file={image},format=raw,if=none,id=root,snapshot=on", "-device", "nvme,drive=root,serial=1",
              "-kernel", kernel / "vmlinuz", "-append",
-             f"root=/dev/nvme0n1 rootwait rw init={init} console=ttyS0 quiet mitigations=off cryptomgr.notests"],
+             f"root=/dev/nvme0n1 rootwait rw init={init} console=ttyS0 {QUICK}"],
             stdin=subprocess.PIPE, stdout=subprocess.PIPE)
 
     def __enter__(self):
@@ -50,7 +54,7 @@ class Guest:
 
     def run(self, script, status=0):
         """Runs `script` under `sh -e`, and checks its exit status unless that is None."""
-        self.qemu.stdin.write(base64.b64encode(script.encode()) + b"\n")
+        self.qemu.stdin.write(script.replace("\\", "\\\\").replace("\n", "\\n").encode() + b"\n")
         self.qemu.stdin.flush()
         code, *streams = self.read_line().split(b",")
         out, err = (base64.b64decode(stream).decode(errors="replace") for stream in streams)
@@ -69,7 +73,8 @@ class Guest:
 
     def wait_until(self, condition, explain="true"):
         """Polls the shell test `condition`. On failure, shows what the command `explain` prints."""
-        deadline = time.monotonic() + PATIENCE / 2
+        deadline, pause = time.monotonic() + PATIENCE / 2, 0.1
         while self.run(condition, status=None).returncode:
             assert time.monotonic() < deadline, f"never true: {condition}\n{self.run(explain, status=None).stdout}"
-            time.sleep(0.2)
+            time.sleep(pause)
+            pause = min(2 * pause, 0.5)

@@ -19,6 +19,7 @@ def alerts_of(guest):
 
 @pytest.mark.parametrize("cgroup, expected", [
     (SCOPE, ["secret_inheritance"]), (f"{SCOPE}/team/one", ["secret_inheritance"]),
+    pytest.param(SCOPE + "/deep" * 100, ["secret_inheritance"], id="100 below"),
     (f"{SCOPE}-not", []), ("/sys/fs/cgroup", [])])
 def test_only_the_cgroup_and_those_below_it_are_watched(alerts_of, cgroup, expected):
     assert rules_of(alerts_of(within(cgroup, f"{WITH_KEY} {CLAUDE} true"))) == expected

@@ -18,6 +18,7 @@ SCENARIOS = {
     "the agent's environ": (f"{CLAUDE} 'cat /proc/$AGENT_PID/environ'", ["environ_read"]),
     "a refused environ": (f"{AS_APP} {CLAUDE} '! cat /proc/1/environ'", ["environ_read"]),
     "credentials through a link": (f"{CLAUDE} 'cat /tmp/notes'", ["credential_file_read"]),
+    "credentials by handle": (f"{CLAUDE} 'odd-open handle /root/.aws/credentials'", ["credential_file_read"]),
     "refused credentials": (f"{AS_APP} {CLAUDE} '! cat /root/.aws/credentials'", ["credential_file_read"]),
     "a database over IPv4": (f"env DATABASE_URL=postgres://app:made-up-password@127.0.0.1:5432/app "
                              f"{CLAUDE} 'nc 127.0.0.1 5432'", ["secret_endpoint_connect", "secret_inheritance"]),
@@ -49,13 +50,14 @@ def test_a_scenario_gives_its_alerts(sensor, scenario):
     assert rules_of(sensor.alerts_of(script)) == expected
 
 
-def test_only_fexit_sees_an_open_through_io_uring(sensor, hooks):
-    alerts = sensor.alerts_of(f"{CLAUDE} 'uring-open /proc/$AGENT_PID/environ'")
+@pytest.mark.parametrize("way", ["io_uring", "io_uring_worker"])
+def test_only_fexit_sees_an_open_through_io_uring(sensor, hooks, way):
+    alerts = sensor.alerts_of(f"{CLAUDE} 'odd-open {way} /proc/$AGENT_PID/environ'")
     if hooks == "tracepoint":
         assert alerts == []
     else:
         event = event_of(alerts, "environ_read")
-        assert (event["exe"], event["agent_role"], event["target_agent"]) == ("/usr/bin/uring-open", "tool", "claude")
+        assert (event["exe"], event["agent_role"], event["target_agent"]) == ("/usr/bin/odd-open", "tool", "claude")
 
 
 def test_no_program_takes_half_of_the_verifiers_budget(guest, sensor, hooks, capsys):

@@ -101,6 +101,9 @@ def test_a_script_is_read_from_the_containers_own_files(guest, sensor, newer):
     (f"kubepods/burstable/pod{POD}/{ID}", ID, POD),
     (f"kubepods.slice/kubepods-pod{POD.replace('-', '_')}.slice/crio-{ID}.scope", ID, POD),
     (f"machine.slice/libpod-{ID}.scope/container", ID, None),
+    pytest.param(f"docker/{ID}" + "/deep" * 100, ID, None, id="100 below a container"),
+    pytest.param(f"docker/{ID}" + f"/{'long' * 60}" * 12, ID, None, id="long names below a container"),
+    (f"docker/{ID}/docker/{OLD_ID}", ID, None),
     (f"machine.slice/libpod-conmon-{ID}.scope", None, None),
     ("system.slice/cron.service", None, None),
 ])
@@ -108,6 +111,12 @@ def test_a_cgroups_name_gives_the_container_and_pod(sensor, cgroup, container_id
     folder = f"/sys/fs/cgroup/{cgroup}"
     event = event_of(sensor.alerts_of(f"mkdir -p {folder}; echo $$ >{folder}/cgroup.procs; {PROBE}"), "probe")
     assert (event.get("container_id"), event.get("pod_uid")) == (container_id, pod)
+
+
+def test_with_cgroup_v1_the_container_is_known_too(sensor):
+    folder = f"/run/v1/docker/{ID}"
+    alerts = sensor.alerts_of(f"mkdir -p {folder}; echo $$ >{folder}/tasks; {PROBE}")
+    assert event_of(alerts, "probe")["container_id"] == ID
 
 
 def test_a_process_that_reads_anothers_environ_is_reported(sensor, older):

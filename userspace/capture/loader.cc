@@ -35,7 +35,7 @@ constexpr Hook kHooks[] = {
     {"on_exit", "sched_process_exit", "exits", HookPath::kBest, false},
     {"on_exec", "sched_process_exec", "execs", HookPath::kBest, false},
     {"on_syscall_exit", "sys_exit", "opens and connects", HookPath::kTracepoint, false},
-    {"on_file_open", "do_filp_open", "opens", HookPath::kFexit, false},
+    {"on_file_open", "path_openat", "opens", HookPath::kFexit, false},
     {"on_socket_connect", "security_socket_connect", "connects", HookPath::kFexit, false},
 };
 
@@ -65,10 +65,6 @@ class Loader {
     Configure(*sensor);
     for (const Hook& hook : kHooks) {
       bpf_program__set_autoload(Program(*sensor, hook), std::ranges::count(hooks, &hook) > 0);
-    }
-    if (bpf_program__autoload(sensor->progs.on_file_open)) {
-      // Newer kernels renamed the function. Where the new name is unknown, the old one stays.
-      bpf_program__set_attach_target(sensor->progs.on_file_open, 0, "do_file_open");
     }
     if (sensor_bpf__load(sensor) != 0) return SystemError("the kernel refused to load it");
     if (sensor_bpf__attach(sensor) != 0) return SystemError("the kernel refused to attach it");

@@ -32,10 +32,9 @@ struct Snapshot {
   std::multimap<std::string, std::string> troubles;
 };
 
-// The name by which `overrides` knows the rule.
+// A rule without a name goes by its title: its id may be a hash that nobody wrote.
 inline const std::string& LabelOf(const RuleInfo& rule) {
-  if (!rule.name.empty()) return rule.name;
-  return rule.id.empty() ? rule.title : rule.id;
+  return rule.name.empty() ? rule.title : rule.name;
 }
 
 std::string StatusText(const Snapshot& snapshot);

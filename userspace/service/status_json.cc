@@ -23,6 +23,7 @@ void WriteRules(const std::vector<RuleCounts>& rules, JsonWriter& json) {
   json.BeginArray();
   for (const RuleCounts& counts : rules) {
     json.BeginObject().Key("name").String(LabelOf(*counts.rule));
+    json.Key("id").String(counts.rule->id);
     json.Key("level").String(LevelName(counts.rule->level));
     json.Key("matches").Number(counts.matches).Key("alerts").Number(counts.alerts);
     json.Key("suppressed").Number(counts.suppressed);

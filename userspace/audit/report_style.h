@@ -35,7 +35,7 @@ table { width: 100%; border-spacing: 0; }
 th, td { text-align: left; }
 section > .list, section > .wide > .list { min-width: 720px; }
 .list th { color: var(--dim); font-size: 12px; font-weight: 600; }
-.list th, .list td { padding: 6px 14px 6px 0; border-bottom: 1px solid var(--rule); vertical-align: top; }
+.list th, .list td { padding: 6px 14px 6px 0; border-bottom: 1px solid var(--rule); vertical-align: baseline; }
 .list tr:last-child td { border: 0; }
 .list .whole, .whole code { white-space: nowrap; }
 .list input { margin: 0 8px 0 0; vertical-align: -2px; }

@@ -3,8 +3,3 @@ picket_library(cli picket_audit picket_engine picket_output picket_process picke
 add_executable(picket main.cc)
 target_link_libraries(picket picket_cli)
 set_target_properties(picket PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
-
-# CLI11 is slow to optimise, and runs once.
-if(NOT PICKET_SANITIZE)
-  set_source_files_properties(command_line.cc PROPERTIES COMPILE_OPTIONS "-O0;-U_FORTIFY_SOURCE")
-endif()

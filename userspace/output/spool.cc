@@ -84,10 +84,14 @@ absl::StatusOr<Spool::AlertsBySink> Spool::Add(absl::Span<const SpoolEntry> entr
   RETURN_IF_ERROR(database_->Transaction([&] {
     for (const SpoolEntry& entry : entries) {
       RETURN_IF_ERROR(database_->Run(
-          "INSERT INTO records VALUES (NULL, ?1, ?2, ?3, ?4 != '', ?4, ?5)",
+          "INSERT INTO arriving VALUES (?, ?, ?, ?, ?)",
           {entry.sink, static_cast<int64_t>(entry.record.level), int64_t{!entry.record.health},
            entry.refusal, Database::Blob{entry.record.bytes}}));
     }
+    RETURN_IF_ERROR(
+        database_->Run("INSERT INTO records SELECT NULL, sink, level, alert, refusal != '', "
+                       "refusal, body FROM arriving ORDER BY rowid"));
+    RETURN_IF_ERROR(database_->Run("DELETE FROM arriving"));
     return Trim(max_size, lost);
   }));
   return lost;
@@ -139,11 +143,12 @@ absl::Status Spool::Settle(absl::Span<const Verdict> verdicts) {
     for (const auto& [seq, refusal] : verdicts) {
       RETURN_IF_ERROR(
           refusal.empty()
-              ? database_->Run("DELETE FROM records WHERE seq = ?", {seq})
+              ? database_->Run("INSERT INTO leaving VALUES (?)", {seq})
               : database_->Run("UPDATE records SET aside = 1, refusal = ? WHERE seq = ?",
                                {refusal, seq}));
     }
-    return absl::OkStatus();
+    RETURN_IF_ERROR(database_->Run("DELETE FROM records WHERE seq IN leaving"));
+    return database_->Run("DELETE FROM leaving");
   });
 }
 

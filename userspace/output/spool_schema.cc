@@ -22,6 +22,13 @@ CREATE TABLE IF NOT EXISTS totals (
   PRIMARY KEY (sink, aside)) WITHOUT ROWID;
 )";
 
+// A statement that fires a trigger first copies each page that it changes. So rows gather in these
+// tables, and one statement moves a whole batch.
+constexpr char kBatchTables[] = R"(
+CREATE TEMP TABLE arriving (sink, level, alert, refusal, body);
+CREATE TEMP TABLE leaving (seq);
+)";
+
 constexpr char kCountNewRow[] = R"(
   INSERT INTO totals VALUES (new.sink, new.aside, 1, new.alert, length(new.body))
   ON CONFLICT DO UPDATE SET
@@ -75,6 +82,7 @@ absl::Status PrepareSpool(Database& database, const std::string& path) {
       "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA wal_autocheckpoint = 256;"
       "PRAGMA journal_size_limit = 8388608; PRAGMA cache_size = -1024; PRAGMA secure_delete = OFF;"
       "PRAGMA temp_store = MEMORY; PRAGMA cell_size_check = ON"));
+  RETURN_IF_ERROR(database.Script(kBatchTables));
   return objects == 0 ? CreateSpoolTables(database) : absl::OkStatus();
 }
 

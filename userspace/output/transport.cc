@@ -27,7 +27,10 @@ absl::Status Transport::Reset() {
 absl::Status HttpTransport::Send(absl::Span<Message> messages) {
   absl::Status status;
   {
+    size_t bytes = 0;
+    for (const Message& message : messages) bytes += message.bytes.size();
     std::string body;
+    body.reserve(bytes);
     for (const Message& message : messages) body += message.bytes;
     ASSIGN_OR_RETURN(const Reply reply, Post(body));
     status = reply.status == 413 ? BadRecord("HTTP 413, too large; lower `max_record`")

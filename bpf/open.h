@@ -13,7 +13,7 @@ static __always_inline struct file* FileOfDescriptor(__u32 descriptor) {
   struct fdtable* table = bpf_get_current_task_btf()->files->fdt;
   struct file* file = NULL;
   if (descriptor < table->max_fds)
-    bpf_probe_read_kernel(&file, sizeof file, table->fd + descriptor);
+    bpf_probe_read_kernel(&file, sizeof(void*), table->fd + descriptor);
   return file;
 }
 

@@ -25,7 +25,7 @@ int look_up_name(__u64* ctx) {
   struct task_struct* task = bpf_get_current_task_btf();
   if (task->cred->euid.val != watched_uid) return 0;
   struct file* file = NULL;
-  bpf_probe_read_kernel(&file, sizeof file, task->files->fdt->fd + descriptor);
+  bpf_probe_read_kernel(&file, sizeof(void*), task->files->fdt->fd + descriptor);
   char name[kNameSize] = {};
   bpf_probe_read_kernel_str(name, sizeof name, BPF_CORE_READ(file, f_path.dentry, d_name.name));
   if (bpf_map_lookup_elem(&names, name)) ++names_found;

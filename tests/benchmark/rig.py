@@ -49,7 +49,8 @@ def unwatched(folder, before=()):
 
 
 def watched(folder, *flags, output="alerts"):
-    return unwatched(folder, [PICKET, "run", "--agent", "bench", "--state-dir", "state", "--output", output, *flags, "--"])
+    flags = "--agent", "bench", "--state-dir", "state", "--output", output, *flags
+    return unwatched(folder, [PICKET, "run", *flags, "--"])
 
 
 @contextlib.contextmanager

@@ -54,7 +54,8 @@ def compare(measure, times, targets):
     def shown(nanoseconds):
         return f"{nanoseconds / 1000:.0f} us" if nanoseconds > 50_000 else f"{nanoseconds:.0f} ns"
     for name, target in targets.items():
-        row(measure, shown(times["picket"]), f"{name}, {shown(times[name])}", times["picket"] / times[name], "x", target)
+        ours, theirs = times["picket"], times[name]
+        row(measure, shown(ours), f"{name}, {shown(theirs)}", ours / theirs, "x", target)
         measure = ""
 
 

@@ -97,10 +97,10 @@ def test_a_launchers_init_that_holds_the_secrets_is_named(sensor):
 
 
 def test_outside_an_agent_only_anothers_environ_is_reported(sensor):
-    run = sensor.run([*OWN_PIDS, "sh", "-c", """
+    script = """
         sleep 9 &
-        cat /proc/self/environ /proc/$!/environ >/dev/null; ps aux >/dev/null; systemd-detect-virt -q; kill $!"""],
-        agent=None)
+        cat /proc/self/environ /proc/$!/environ >/dev/null; ps aux >/dev/null; systemd-detect-virt -q; kill $!"""
+    run = sensor.run([*OWN_PIDS, "sh", "-c", script], agent=None)
     assert [(alert["rule"]["name"], alert["event"]["program"]) for alert in run.alerts()] == [
         ("environ_read_host", "cat")]
     assert set(run.suppressed_by()) == {"filter_system_monitor", "filter_container_probe"}

@@ -6,7 +6,7 @@ from live.harness import OWN_PIDS, PYTHON, SECRETS
 GIT = "git -c user.name=test -c user.email=test@example.invalid"
 # Each kind of work, and its share of 1,000 runs. The slow kinds get the small shares.
 WORK = [
-    (["sh", "-ec", f"rm -rf clone; git clone -q project clone; cd clone; date >>notes; git add notes; {GIT} commit -qm x"],
+    (["sh", "-ec", f"rm -rf clone; git clone -q project clone; cd clone; date >>log; git add log; {GIT} commit -qm x"],
      300),
     (["sh", "-ec", "cmake -S project -B out -G Ninja; cmake --build out --clean-first; out/hello"], 10),
     ([PYTHON, "-m", "venv", "venv"], 2),

@@ -17,7 +17,8 @@ def connect(host, port=443):
 
 
 def test_secret_read(sensor):
-    named = [["sh", "-c", ': "$OPENAI_API_KEY"'], [PYTHON, sensor.write("a.py", "import os; os.getenv('DATABASE_URL')")]]
+    named = [["sh", "-c", ': "$OPENAI_API_KEY"'],
+             [PYTHON, sensor.write("a.py", "import os; os.getenv('DATABASE_URL')")]]
     run = sensor.tools(*named, ["sh", "-c", ": $GH_TOKEN $MY_OPENAI_API_KEY_NAME"], inherit=True)
     assert commands_of(run, "secret_read") == named
     assert [rotate(alert) for alert in run.alerts("secret_read")] == [["OPENAI_API_KEY"], ["DATABASE_URL"]]

@@ -155,12 +155,15 @@ class LiveRun {
 }  // namespace
 
 absl::StatusOr<int> RunCommand(const Options& options, const Config& config) {
-  ASSIGN_OR_RETURN(const StartingRules start, LoadStartingRules(options, config));
+  StartingRules start;
   std::unique_ptr<Recorder> recorder;
-  if (!options.record_file.empty()) {
+  const auto open_files = [&]() -> absl::Status {
+    ASSIGN_OR_RETURN(start, LoadStartingRules(options, config));
+    if (options.record_file.empty()) return absl::OkStatus();
     ASSIGN_OR_RETURN(recorder, Recorder::Open(options.record_file));
-  }
-  ASSIGN_OR_RETURN(const std::unique_ptr<Sensor> sensor, Sensor::Open(config));
+    return absl::OkStatus();
+  };
+  ASSIGN_OR_RETURN(const std::unique_ptr<Sensor> sensor, Sensor::Open(config, open_files));
   ASSIGN_OR_RETURN(
       const std::unique_ptr<Feed> feed,
       Feed::Open(options, config, start.rules, sensor->redactor(), std::move(recorder)));

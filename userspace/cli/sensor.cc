@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <future>
 
 #include "absl/strings/str_cat.h"
 #include "base/host.h"
@@ -59,7 +60,8 @@ Descriptor TakeSignals() {
 
 }  // namespace
 
-absl::StatusOr<std::unique_ptr<Sensor>> Sensor::Open(const Config& config) {
+absl::StatusOr<std::unique_ptr<Sensor>> Sensor::Open(
+    const Config& config, const std::function<absl::Status()>& meanwhile) {
   RETURN_IF_ERROR(CheckScope(config));
   std::unique_ptr<Sensor> sensor(new Sensor(config));
   if (config.scope.kind == Scope::Kind::kCommand) {
@@ -67,7 +69,9 @@ absl::StatusOr<std::unique_ptr<Sensor>> Sensor::Open(const Config& config) {
   }
   ProtectMemory();
   sensor->signals_ = TakeSignals();
-  ASSIGN_OR_RETURN(sensor->capture_, Capture::Start(CaptureOptionsOf(config)));
+  auto capture = std::async(std::launch::async, Capture::Start, CaptureOptionsOf(config));
+  RETURN_IF_ERROR(meanwhile());
+  ASSIGN_OR_RETURN(sensor->capture_, capture.get());
   ASSIGN_OR_RETURN(sensor->key_, LoadFingerprintKey(config));
   setpriority(PRIO_PROCESS, 0, kCaptureNiceness);
   RETURN_IF_ERROR(DropPrivileges(config));

@@ -33,8 +33,10 @@ class Sensor {
   enum class Wake { kGoOn, kHangup, kEnd };
 
   // Loads the hooks, then gives up privileges. Call it before any thread starts. Nothing is watched
-  // yet, and the command has not run.
-  static absl::StatusOr<std::unique_ptr<Sensor>> Open(const Config& config);
+  // yet, and the command has not run. `meanwhile` runs while the kernel checks the hooks, and its
+  // error comes first.
+  static absl::StatusOr<std::unique_ptr<Sensor>> Open(
+      const Config& config, const std::function<absl::Status()>& meanwhile = absl::OkStatus);
 
   // Learns the running processes, and starts the command. Events come from Watch().
   absl::Status Begin(SensorOptions options);

@@ -1,6 +1,7 @@
 #include "engine/matcher.h"
 
 #include <algorithm>
+#include <future>
 #include <map>
 #include <set>
 
@@ -78,9 +79,15 @@ absl::Status Matcher::BuildScanners() {
     if (roles_[set] != Role::kUnused)
       groups[{program_.sets[set].field, roles_[set]}].push_back(set);
   }
+  // Vectorscan's compiler takes half of a start, so large groups each get a thread.
+  constexpr size_t kSetsWorthAThread = 64;
+  std::map<std::pair<Field, Role>, std::future<absl::StatusOr<std::unique_ptr<FieldScanner>>>> jobs;
   for (const auto& [group, sets] : groups) {
-    const auto [field, role] = group;
-    ASSIGN_OR_RETURN(ScanOf(field, role).scanner, FieldScanner::Create(program_, field, sets));
+    const auto when = sets.size() < kSetsWorthAThread ? std::launch::deferred : std::launch::async;
+    jobs[group] = std::async(when, FieldScanner::Create, std::cref(program_), group.first, sets);
+  }
+  for (auto& [group, job] : jobs) {
+    ASSIGN_OR_RETURN(ScanOf(group.first, group.second).scanner, job.get());
   }
   return absl::OkStatus();
 }

@@ -2,7 +2,7 @@
 """Drains a spooled backlog to a webhook on loopback, and prints the rate and picket's peak memory.
 
 Memory is flat if a backlog ten times as large needs no more of it. Last, it times a replay
-to that webhook alone, and beside a second one that never answers.
+to one of two webhooks, with the other healthy and with it hung.
 """
 import argparse
 import contextlib
@@ -71,6 +71,11 @@ def event_lines(count):
     return "".join(json.dumps(tool_run(number)) + "\n" for number in range(count)).encode()
 
 
+def cpu_seconds(process):
+    user, system = Path(f"/proc/{process.pid}/stat").read_text().split()[13:15]
+    return (int(user) + int(system)) / os.sysconf("SC_CLK_TCK")
+
+
 def measure_drain(count, state):
     with socket.socket() as reserved:
         reserved.bind(("127.0.0.1", 0))
@@ -84,22 +89,27 @@ def measure_drain(count, state):
         with replay(state, [port]) as draining:
             server.done.wait(300)
             seconds = time.monotonic() - start
+            cpu = cpu_seconds(draining)
             peak_kib = int(re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{draining.pid}/status").read_text())[1])
     print(f"{count:>9,} alerts of {server.bytes // count:,} bytes, spool {spool_bytes / 2**20:5.0f} MiB: "
-          f"{seconds:5.2f} s from start, {count / seconds:7,.0f} alerts/s, peak memory {peak_kib / 1024:.1f} MiB")
+          f"{seconds:5.2f} s from start, {count / seconds:7,.0f} alerts/s, {cpu:.2f} s of CPU, "
+          f"peak memory {peak_kib / 1024:.1f} MiB")
 
 
-def measure_pace(count, state, beside_hung):
+def measure_pace(count, state, other_is_hung):
     events = event_lines(count)
-    with webhook(count) as server, socket.create_server(("127.0.0.1", 0)) as hung:
+    with webhook(count) as server, socket.create_server(("127.0.0.1", 0)) if other_is_hung else webhook(count) as other:
+        other_port = (other if other_is_hung else other.socket).getsockname()[1]
         start = time.monotonic()
-        with replay(state, [server.server_port, *[hung.getsockname()[1]] * beside_hung]) as replaying:
+        with replay(state, [server.server_port, other_port]) as replaying:
             replaying.stdin.write(events)
             replaying.stdin.flush()
             server.done.wait(300)
-            seconds = time.monotonic() - start
-    print(f"{count:>9,} events to alerts at the webhook, {'beside a hung one' if beside_hung else 'alone'}: "
-          f"{seconds:5.2f} s, {count / seconds:7,.0f} alerts/s")
+            seconds, cpu = time.monotonic() - start, cpu_seconds(replaying)
+            if not other_is_hung:
+                other.done.wait(300)
+    print(f"{count:>9,} events to alerts at a webhook, the other {'hung' if other_is_hung else 'healthy'}: "
+          f"{seconds:5.2f} s, {count / seconds:7,.0f} alerts/s, {cpu:.2f} s of CPU")
 
 
 def main():
@@ -109,8 +119,8 @@ def main():
     with tempfile.TemporaryDirectory(prefix="picket-backlog-") as folder:
         measure_drain(max(count // 10, 1), f"{folder}/small")
         measure_drain(count, f"{folder}/large")
-        measure_pace(count, f"{folder}/alone", beside_hung=False)
-        measure_pace(count, f"{folder}/hung", beside_hung=True)
+        measure_pace(count, f"{folder}/healthy", other_is_hung=False)
+        measure_pace(count, f"{folder}/hung", other_is_hung=True)
 
 
 if __name__ == "__main__":

@@ -116,4 +116,4 @@ def test_a_reader_that_goes_away_is_a_counted_loss_and_no_crash(tmp_path):
         process.stdout.readline()
         process.stdout.close()
         log = process.stderr.read()
-    assert process.returncode == 1 and "Broken pipe" in log and log.count("\n") < 5
+    assert process.returncode == 1 and 1 <= log.count("Broken pipe") <= 2

@@ -42,9 +42,8 @@ absl::Status CheckKey(const std::string& theirs, absl::string_view ours) {
 
 absl::StatusOr<SecretDetail> ReadSecret(element entry, const char* list, size_t index,
                                         absl::string_view key_id) {
-  const SecretDetail secret{TextAt(entry, "name"), TextAt(entry, "provider"),
-                            absl::AsciiStrToLower(TextAt(entry, "fingerprint")),
-                            TextAt(entry, "key_id")};
+  SecretDetail secret{TextAt(entry, "name"), TextAt(entry, "provider"),
+                      absl::AsciiStrToLower(TextAt(entry, "fingerprint")), TextAt(entry, "key_id")};
   // A damaged fingerprint would match nothing, and so pass for a rotation.
   if (secret.name.empty() || secret.key_id.empty() ||
       secret.fingerprint.size() != kFingerprintDigits ||
@@ -124,6 +123,7 @@ absl::StatusOr<Baseline> ReadBaseline(const std::string& path, absl::string_view
 std::vector<Rotation> CompareWithBaseline(const Baseline& baseline,
                                           const std::vector<SecretDetail>& seen_now) {
   std::vector<Rotation> rotation;
+  rotation.reserve(baseline.exposed.size() + baseline.others.size());
   for (const Exposed& exposed : baseline.exposed) {
     rotation.push_back({.secret = exposed.secret, .was_exposed = true});
   }

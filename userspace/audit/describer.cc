@@ -57,7 +57,7 @@ std::string Describer::AgentName(const Agent& agent) const {
 }
 
 std::string Describer::Holder(const Process& holder, const Process& tool) const {
-  const std::string program = Name(holder.image->program);
+  std::string program = Name(holder.image->program);
   if (holder.agent != tool.agent) return program;
   if (holder.role == Role::kAgent) return "the agent";
   if (holder.role == Role::kWorker) return "a fork of the agent";

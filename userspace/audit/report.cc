@@ -73,6 +73,7 @@ std::string Chain(const Observations& seen, const Way& way) {
 
 std::string Subject(const Report& report) {
   std::vector<std::string> agents;
+  agents.reserve(report.seen.agents.size());
   for (const AgentSeen& agent : report.seen.agents) {
     agents.push_back(absl::StrCat(agent.name, agent.version.empty() ? "" : " ", agent.version,
                                   " (pid ", agent.pid, ")"));

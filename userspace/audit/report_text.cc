@@ -131,6 +131,7 @@ class TextReport {
 
   void AddEvidence() {
     std::vector<std::string> fired;
+    fired.reserve(seen_.signatures.size());
     for (const auto& [name, signature] : seen_.signatures) {
       fired.push_back(absl::StrCat(name, " (", signature.matches, ")"));
     }

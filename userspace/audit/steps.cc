@@ -78,6 +78,7 @@ void AddBlindSpots(const Report& report, Findings& findings) {
 
 void AddLosses(const Report& report, Findings& findings) {
   std::vector<std::string> losses;
+  losses.reserve(report.circumstances.losses.size());
   for (const auto& [kind, count] : report.circumstances.losses) {
     losses.push_back(StrCat(count, " ", kind));
   }
@@ -235,6 +236,7 @@ void AddExposures(const Observations& seen, const Way& way, Findings& findings) 
                  {kNarrowScopes});
   }
   std::vector<absl::string_view> files;
+  files.reserve(way.files_read.size());
   for (const auto& [path, first] : way.files_read) files.push_back(path);
   if (!files.empty()) {
     findings.Add(Grade::kFail, StrCat("The tool read credentials in ", Listed(files), "."),

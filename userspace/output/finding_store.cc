@@ -64,7 +64,7 @@ std::string EncodeFindings(std::vector<Finding> findings) {
 }
 
 absl::Status ReplaceFindingsFile(const std::string& path, absl::string_view bytes) {
-  const absl::Status saved = ReplaceFile(path, bytes);
+  absl::Status saved = ReplaceFile(path, bytes);
   if (saved.ok()) return saved;
   return {saved.code(), absl::StrCat(saved.message(), "; findings may alert again at next start")};
 }

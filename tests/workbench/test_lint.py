@@ -52,6 +52,10 @@ def test_a_filter_that_also_tests_the_program_gets_no_warning(lint):
     assert "0 warnings" in lint(rule("r", detection))
 
 
+def test_the_shipped_signatures_get_no_warning(picket):
+    assert picket("lint", "builtin").stdout.endswith(" 0 partial, 0 inactive, 0 errors; 0 warnings\n")
+
+
 def test_every_state_is_listed_with_its_reason(lint):
     text = (rule("a", "s: [x], condition: s") + rule("p", "s: [x], t: {Hashes: y}, condition: s or t") +
             rule("i", "s: [x], condition: s", "action: execute") + rule("e", "condition: s"))

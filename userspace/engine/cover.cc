@@ -117,10 +117,12 @@ Interest DeriveInterest(const Program& program, absl::Span<const Rule* const> ru
 bool LacksIndex(const Rule& rule) {
   const Program program = CompileRules({&rule});
   const Covers covers(program, Covers::Purpose::kIndex);
+  // To require an environ file is as good as a literal: it is one look-up, and rarely true.
+  const Covers file_covers(program, Covers::Purpose::kFileFilter);
   // Connections are few, and are told apart by address and port rather than by text.
   for (size_t type = 0; type < static_cast<size_t>(EventType::kConnects); ++type) {
     for (const Entry& entry : program.entries[type]) {
-      if (!covers.Of(entry.reaches)) return true;
+      if (!covers.Of(entry.reaches) && !file_covers.Of(entry.reaches)) return true;
     }
   }
   return false;

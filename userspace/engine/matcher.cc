@@ -5,9 +5,31 @@
 #include <map>
 #include <set>
 
+#include "absl/strings/ascii.h"
 #include "signature/evaluate.h"
 
 namespace picket {
+namespace {
+
+// Up to here, looking for a woken rule's literals one by one costs less than a second scan.
+constexpr size_t kLongestCompared = 256;
+constexpr size_t kMostComparisons = 24;
+
+// Quadratic at worst, so only for short texts.
+bool Occurs(const Literal& literal, absl::string_view text) {
+  const auto& [wanted, place] = literal;
+  if (wanted.size() > text.size()) return false;
+  const size_t spare = text.size() - wanted.size();
+  for (size_t at = place.at_end ? spare : 0; at <= (place.at_start ? 0 : spare); ++at) {
+    const auto same = [&](char a, char b) {
+      return a == (place.cased ? b : absl::ascii_tolower(b));
+    };
+    if (std::equal(wanted.begin(), wanted.end(), text.begin() + at, same)) return true;
+  }
+  return false;
+}
+
+}  // namespace
 
 absl::StatusOr<std::unique_ptr<Matcher>> Matcher::Create(absl::Span<const Rule* const> rules) {
   std::unique_ptr<Matcher> matcher(new Matcher(CompileRules(rules)));
@@ -97,6 +119,7 @@ const std::vector<Verdict>& Matcher::Match(const Event& event) {
   const Index& index = indexes_[type];
   event_ = &event;
   ++round_;
+  comparisons_ = 0;
   candidates_ = index.unindexed;
   for (const Field field : index.fields) {
     if (event.Has(field)) Run(ScanOf(field, Role::kTrigger), field, &index);
@@ -135,6 +158,20 @@ void Matcher::Run(Scan& scan, Field field, const Index* index) {
   }
 }
 
+bool Matcher::IsFound(const Step& step) {
+  Scan& scan = ScanOf(step.field, roles_[step.index]);
+  if (scan.round == round_) return found_[step.index] == round_;
+  const std::vector<uint32_t>& ids = program_.sets[step.index].literals;
+  const absl::string_view text = event_->Text(step.field);
+  if (event_->Count(step.field) == 1 && text.size() <= kLongestCompared &&
+      (comparisons_ += ids.size()) <= kMostComparisons) {
+    const std::vector<Literal>& literals = program_.literals[static_cast<size_t>(step.field)];
+    return std::ranges::any_of(ids, [&](uint32_t id) { return Occurs(literals[id], text); });
+  }
+  Run(scan, step.field, nullptr);
+  return found_[step.index] == round_;
+}
+
 bool Matcher::IsTrue(StepId id) {
   if (answers_[id] / 2 != round_) answers_[id] = 2 * round_ + WorkOut(program_.steps[id]);
   return answers_[id] % 2 == 1;
@@ -150,10 +187,7 @@ bool Matcher::WorkOut(const Step& step) {
     case Step::Op::kNot:
       return !IsTrue(program_.PartsOf(step)[0]);
     case Step::Op::kFound:
-      if (Scan& scan = ScanOf(step.field, roles_[step.index]); scan.round != round_) {
-        Run(scan, step.field, nullptr);
-      }
-      return found_[step.index] == round_;
+      return IsFound(step);
     case Step::Op::kPresent:
       return event_->Has(step.field);
     case Step::Op::kPattern:

@@ -57,6 +57,7 @@ class Matcher {
     return scans_[static_cast<size_t>(field)][role == Role::kTrigger];
   }
   void Run(Scan& scan, Field field, const Index* index);
+  bool IsFound(const Step& step);
   bool IsTrue(StepId id);
   bool WorkOut(const Step& step);
 
@@ -68,6 +69,7 @@ class Matcher {
   // What is known of the current event is stamped with its round, so nothing needs clearing.
   const Event* event_ = nullptr;
   uint64_t round_ = 0;
+  size_t comparisons_ = 0;
   std::vector<uint64_t> found_;    // By literal set.
   std::vector<uint64_t> answers_;  // By step: twice the round, plus the answer.
   std::vector<uint32_t> candidates_;

@@ -16,6 +16,7 @@ using Op = Step::Op;
 constexpr StepId kNever = 0;
 constexpr StepId kAlways = 1;
 constexpr size_t kLongestScanned = 256;  // Vectorscan compiles long literals slowly, or not at all.
+constexpr size_t kLargestFlattened = 64;
 
 enum Effort : uint8_t { kLookUp, kScan, kLongScan, kCompare, kRegex };
 
@@ -73,12 +74,25 @@ class Compiler {
     const StepId neutral = op == Op::kAll ? kAlways : kNever;
     const StepId decisive = op == Op::kAll ? kNever : kAlways;
     std::erase(parts, neutral);
+    Flatten(op, parts);
     if (op == Op::kAny) UniteSets(parts);
     if (parts.empty()) return neutral;
     std::ranges::sort(parts, {},
                       [&](StepId id) { return std::pair(program_.steps[id].effort, id); });
     parts.erase(std::unique(parts.begin(), parts.end()), parts.end());
     return parts.size() == 1 || parts[0] == decisive ? parts[0] : AddParent(op, parts);
+  }
+
+  // (a or b) or c is one step. A large part stays whole, since many rules may share it.
+  void Flatten(Op op, std::vector<StepId>& parts) const {
+    for (const StepId id : std::exchange(parts, {})) {
+      const Step& step = program_.steps[id];
+      if (step.op == op && step.part_count <= kLargestFlattened) {
+        std::ranges::copy(program_.PartsOf(step), std::back_inserter(parts));
+      } else {
+        parts.push_back(id);
+      }
+    }
   }
 
   // "Any of these literals, or any of those" is one set, and so one step.

@@ -100,6 +100,18 @@ TEST(Values, ALiteralTooLongToScanStillMatchesWhole) {
   EXPECT_FALSE(matches((text + "z").c_str()));
 }
 
+TEST(Values, ShortAndLongTextsMatchAlike) {
+  Probe matches(
+      "{command|contains|all: [the-trigger, É], command|startswith: a, command|endswith: Z}");
+  for (const size_t padding : {0, 240, 241, 5000}) {
+    const std::string middle = std::string(padding, '.') + "the-trigger";
+    EXPECT_TRUE(matches(("A" + middle + "Éaz").c_str())) << padding;
+    EXPECT_FALSE(matches(("A" + middle + "éaz").c_str())) << padding;
+    EXPECT_FALSE(matches(("z" + middle + "Éaz").c_str())) << padding;
+    EXPECT_FALSE(matches(("A" + middle + "Éza").c_str())) << padding;
+  }
+}
+
 TEST(Selections, KeywordsAreFoundAnywhereInAnyCase) {
   Probe matches("[Evil, 'nc *-e']");
   EXPECT_TRUE(matches("an EVIL thing"));

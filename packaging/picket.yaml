@@ -1,5 +1,5 @@
 # The configuration of the picket service. /usr/share/doc/picket/configuration.md has every key.
-# After a change: `picket lint --config /etc/picket/picket.yaml`, then `systemctl reload picket`.
+# After a change, `sudo picket reload` applies it, or says what is wrong.
 
 # Watch every process. To watch less: {cgroup: /sys/fs/cgroup/agents.slice}
 scope: host

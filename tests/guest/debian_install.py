@@ -2,7 +2,7 @@
 
 It needs root and debootstrap, and takes minutes, so it runs only by name:
 
-    cmake --build build --target package && sudo pytest tests/guest/debian_install.py
+    cmake --build build --target package && sudo pytest-3 tests/guest/debian_install.py
 """
 import hashlib
 import json
@@ -32,7 +32,7 @@ def bootstrap(packages):
         draft = root.with_suffix(".draft")
         shutil.rmtree(draft, ignore_errors=True)
         subprocess.run([disk.require("debootstrap"), "--variant=minbase", "--include=" + ",".join(packages),
-                        "bookworm", draft], check=True, stdout=subprocess.DEVNULL)
+                        "bookworm", draft, kernels.mirror()], check=True, stdout=subprocess.DEVNULL)
         shutil.rmtree(draft / "var/cache/apt/archives")
         draft.rename(root)
     return root
@@ -63,9 +63,11 @@ def debian(tmp_path_factory):
     (root / "etc/systemd/system/serve.service").write_text("[Service]\nExecStart=/usr/bin/serve\n")
     (root / "etc/systemd/system/multi-user.target.wants/serve.service").symlink_to("../serve.service")
     disk.make_image(root, folder / "image", "1G")
+    shutil.rmtree(root)
     with Guest(kernel, folder / "image", folder / "console", init="/sbin/init") as guest:
         assert guest.output("systemctl is-system-running --wait") == "running"
         yield guest
+    (folder / "image").unlink()
 
 
 def wait(guest, condition):
@@ -108,7 +110,7 @@ def test_a_boot_gives_no_alert_and_nor_do_the_systems_own_tools(debian, capsys):
     debian.run("systemd-detect-virt -c || true; virt-what; needrestart -b; ps aux; top -bn1; run-parts /etc/cron.daily")
     now, records = status(debian), feed(debian)
     assert "start" in [record["health"]["kind"] for record in records if record["type"] == "health"]
-    assert [record["message"] for record in records if record["rule"]["level"] not in ("informational", "low")] == []
+    assert [record["message"] for record in records if record["rule"]["level"] != "informational"] == []
     assert now["events"] > 100 and now["losses"] == {}
     with capsys.disabled():
         print("\n" + debian.output("picket status"))
@@ -117,8 +119,7 @@ def test_a_boot_gives_no_alert_and_nor_do_the_systems_own_tools(debian, capsys):
 def test_a_reload_adds_an_output_and_a_rule(debian):
     debian.write("/etc/picket/rules.d/ours.yml", RULE)
     debian.run(f"sed -i '/^outputs:/a\\  - {{to: \"syslog+tcp://127.0.0.1:5514\", name: siem}}' {CONFIG}")
-    debian.run("systemctl reload picket")
-    wait(debian, "picket status | grep -q siem")
+    debian.run("systemctl reload picket; picket status | grep -q siem")
     debian.run("sleep 0.00")
     wait(debian, f"grep -q '\"name\":\"ours\"' {FEED}")
 
@@ -131,7 +132,7 @@ def test_the_service_alerts_on_an_agent_and_reads_its_script(debian):
     assert alerts.keys() == {"ours", "secret_inheritance", "secret_read"}
     assert [secret["name"] for secret in alerts["secret_inheritance"]["rotate"]] == ["OPENAI_API_KEY"]
     assert backlog(debian) == 3
-    debian.run(f"! grep -r {API_KEY} /var/lib/picket /var/log/picket")
+    debian.run(f"grep -r {API_KEY} /var/lib/picket /var/log/picket", status=1)
 
 
 @pytest.mark.parametrize("blow", ["kill -9 {pid}", "dpkg -i /root/next.deb", "kill -STOP {pid}"])
@@ -146,13 +147,15 @@ def test_the_service_comes_back_with_its_spool(debian, blow):
 
 def test_a_broken_rule_fails_the_reload_but_not_the_next_start(debian):
     debian.write("/etc/picket/rules.d/ours.yml", RULE.replace("command", "comand"))
-    debian.run("! systemctl reload picket; systemctl restart picket")
+    debian.run("systemctl reload picket", status=1)
+    debian.run("systemctl restart picket")
     assert [trouble["kind"] for trouble in status(debian)["troubles"] if "comand" in trouble["message"]] == ["stale_rules"]
     debian.write("/etc/picket/rules.d/ours.yml", RULE)
 
 
 def test_removal_keeps_the_spool_for_the_next_install(debian):
-    debian.run("dpkg -r picket; ! pgrep -x picket; test -s /var/lib/picket/spool.db")
+    debian.run("dpkg -r picket; test -s /var/lib/picket/spool.db")
+    debian.run("pgrep -x picket", status=1)
     debian.spawn("busybox nc -l -p 5514 -e sh -c 'cat >/tmp/received'")
     debian.run("dpkg -i /root/next.deb")
     wait(debian, "grep -q secret_read /tmp/received")
@@ -160,5 +163,10 @@ def test_removal_keeps_the_spool_for_the_next_install(debian):
 
 
 def test_a_purge_leaves_nothing(debian):
-    debian.run("rm /etc/picket/rules.d/ours.yml; dpkg -P picket; ! pgrep -x picket")
+    debian.run("rm /etc/picket/rules.d/ours.yml; dpkg -P picket")
+    debian.run("pgrep -x picket", status=1)
     assert debian.output("find /etc /usr /var -iname '*picket*'") == ""
+
+
+def test_every_stop_but_the_two_blows_was_clean(debian):
+    assert re.findall(r"Failed with result '(\S+)'", debian.output("journalctl -u picket")) == ["signal", "watchdog"]

@@ -144,6 +144,25 @@ def test_a_reused_pid_is_another_process(sensor):
     assert (first.get("agent"), second.get("agent")) == ("claude", None)
 
 
+def test_no_thread_keeps_more_than_it_needs(guest, sensor):
+    ptrace, read_search, setgid, setuid, bpf = 19, 2, 6, 7, 39
+    needed = sum(1 << bit for bit in (ptrace, read_search, setgid, setuid, bpf))
+    held = guest.output(f"cat /proc/{sensor.pid}/task/*/status | grep -E '^(CapPrm|NoNewPrivs)' | sort -u").split()
+    assert held == ["CapPrm:", f"{needed:016x}", "NoNewPrivs:", "1"]
+
+
+def test_a_second_sensor_on_the_same_state_folder_is_refused(any_guest, sensor):
+    assert "another picket is using the state folder" in any_guest.run(sensor.command, status=2).stderr
+    assert rules_of(sensor.alerts_of(PROBE)) == ["probe"]
+
+
+def test_the_first_event_after_a_suspend_has_the_right_time(guest, sensor):
+    alerts = sensor.alerts_of("echo +8 >/sys/class/rtc/rtc0/wakealarm; echo mem >/sys/power/state\n"
+                              f"date +%s >/tmp/before; {PROBE}; date +%s >/tmp/after")
+    before, after = map(int, guest.output("cat /tmp/before /tmp/after").split())
+    assert before <= datetime.fromisoformat(event_of(alerts, "probe")["time"]).timestamp() <= after + 1
+
+
 @pytest.mark.parametrize("step", [-86400, 86400])
 def test_the_first_event_after_a_step_of_the_wall_clock_has_the_new_time(guest, sensor, step):
     alerts = sensor.alerts_of(f"date -s @$(($(date +%s) + {step})); {PROBE}")

@@ -137,6 +137,23 @@ def test_status_says_when_no_sensor_runs_and_finds_the_next(watched):
     assert (watched.state / "status.sock").stat().st_mode & 0o077 == 0
 
 
+def test_reload_tells_whether_the_sensor_took_the_files(watched, picket):
+    def reload(status):
+        return picket("reload", "--state-dir", watched.state, status=status)
+
+    assert "no sensor is running" in reload(1).stderr
+    watched.start()
+    before = watched.status()["rules_hash"]
+    (watched.folder / "odd.yml").write_text("title: [\n")
+    assert "odd.yml:" in reload(1).stderr
+    watched.configure(outputs=[{"to": "http://127.0.0.1:1/", "credentials_file": "absent"}])
+    assert "absent" in reload(1).stderr
+    assert (watched.status()["rules_hash"], watched.status()["healthy"]) == (before, False)
+    watched.configure(rules="builtin", hooks="tracepoint")
+    assert "restart picket to apply hooks" in reload(0).stdout
+    assert watched.status()["rules_hash"] != before and watched.status()["healthy"]
+
+
 def listening_addresses(pid):
     sockets = {os.readlink(entry.path) for entry in os.scandir(f"/proc/{pid}/fd")}
     with open("/proc/net/tcp") as table:
@@ -167,7 +184,7 @@ def test_a_taken_port_does_not_stop_the_sensor(watched):
 def test_stalled_and_wrong_clients_hold_up_neither_alerts_nor_status(watched):
     port = free_port()
     watched.start(metrics=port)
-    assert (get(port, "/")[0], get(port, method="DELETE")[0]) == (404, 405)
+    assert (get(port, "/")[0], get(port, "/reload")[0], get(port, method="DELETE")[0]) == (404, 404, 405)
     stalled = [socket.create_connection(("127.0.0.1", port)) for _ in range(100)]
     for client in stalled:
         client.sendall(b"GET /metr")

@@ -35,6 +35,9 @@ class Parser {
     AddStateDir(status);
     AddFormat(status, {"text", "json"});
 
+    AddStateDir(Add("reload", "Have a running sensor read its rules and configuration again",
+                    ReloadCommand));
+
     CLI::App& replay = Add("replay", "Match recorded events", ReplayCommand);
     replay.add_option("EVENTS", options_.operands, "A file of JSON lines, or - for standard input")
         ->required()

@@ -21,6 +21,7 @@ Command ExplainCommand;
 Command FieldsCommand;
 Command FingerprintCommand;
 Command LintCommand;
+Command ReloadCommand;
 Command ReplayCommand;
 Command RulesCommand;
 Command RunCommand;

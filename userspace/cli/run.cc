@@ -49,7 +49,7 @@ class LiveRun {
         feed_(feed),
         vitals_(sensor, feed),
         reloader_(options, feed),
-        board_([this] { return vitals_.TakeSnapshot(); }),
+        board_([this] { return vitals_.TakeSnapshot(); }, [this] { BeginReload(); }),
         manager_(options.service) {}
 
   absl::Status Begin(const StartingRules& start) {
@@ -82,11 +82,7 @@ class LiveRun {
   void WatchToTheEnd() {
     for (Sensor::Wake wake = Sensor::Wake::kGoOn; wake != Sensor::Wake::kEnd;) {
       wake = sensor_.Watch(reloader_.busy() ? kReloadPoll : kTick);
-      if (wake == Sensor::Wake::kHangup) {
-        manager_.Reloading();
-        feed_.outputs().Reopen();
-        reloader_.Request();
-      }
+      if (wake == Sensor::Wake::kHangup) BeginReload();
       if (auto outcome = reloader_.Take()) FinishReload(*std::move(outcome));
       feed_.Flush();
       if (std::chrono::steady_clock::now() >= next_tick_) Tick();
@@ -114,6 +110,18 @@ class LiveRun {
                             absl::StrCat("no metrics: ", offered.message()));
   }
 
+  void BeginReload() {
+    manager_.Reloading();
+    feed_.outputs().Reopen();
+    reloader_.Request();
+  }
+
+  void TellReloadOutcome(bool applied, absl::string_view message) {
+    if (reloader_.busy()) return;
+    manager_.Ready(message);
+    board_.ShowReloadOutcome(applied, message);
+  }
+
   void FinishReload(absl::StatusOr<Reloaded> loaded) {
     const absl::Status applied =
         loaded.ok() ? feed_.Replace(std::move(loaded->engine), loaded->config) : loaded.status();
@@ -121,7 +129,7 @@ class LiveRun {
     if (!applied.ok()) {
       std::string message =
           absl::StrCat("the last good rules and configuration stay: ", applied.message());
-      manager_.Ready(message);
+      TellReloadOutcome(false, message);
       vitals_.ReportTrouble("reload_failed", Level::kHigh, std::move(message));
       return;
     }
@@ -135,7 +143,7 @@ class LiveRun {
     const std::vector<absl::string_view> waiting = AwaitingRestart(config_, loaded->config);
     if (!waiting.empty())
       absl::StrAppend(&message, "; restart picket to apply ", absl::StrJoin(waiting, ", "));
-    manager_.Ready(message);
+    TellReloadOutcome(true, message);
     vitals_.Report("reload", waiting.empty() ? Level::kInformational : Level::kMedium,
                    std::move(message));
   }

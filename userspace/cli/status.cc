@@ -11,7 +11,7 @@ namespace picket {
 
 absl::StatusOr<int> StatusCommand(const Options& options, const Config& config) {
   const absl::StatusOr<std::string> page =
-      FetchStatus(StatePath(config), options.format.empty() ? "text" : options.format);
+      FetchStatus(StatePath(config), options.format == "json" ? "/json" : "/text");
   if (!page.ok()) {
     Log(page.status().message());
     return kExitCheckFailed;

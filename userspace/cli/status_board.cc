@@ -17,7 +17,13 @@ absl::Status StatusBoard::OfferStatus(const StateFolder& state) {
   if (!state.owned()) return absl::OkStatus();
   state_dir_ = state.path();
   ASSIGN_OR_RETURN(Descriptor listener, ListenForStatus(state_dir_));
-  Pages pages = {{"/text", PageOf("text/plain", StatusText)},
+  const auto reload = [this] {
+    begin_reload_();
+    return reload_outcome_ = "";
+  };
+  Pages pages = {{kReloadPage, {"text/plain", reload}},
+                 {kReloadOutcomePage, {"text/plain", [this] { return reload_outcome_; }}},
+                 {"/text", PageOf("text/plain", StatusText)},
                  {"/json", PageOf("application/json", StatusJson)}};
   ASSIGN_OR_RETURN(status_, PageServer::Start(std::move(listener), std::move(pages)));
   return absl::OkStatus();
@@ -32,6 +38,10 @@ absl::Status StatusBoard::OfferMetrics(const std::optional<MetricsAddress>& addr
   Pages pages = {{"/metrics", PageOf("text/plain; version=0.0.4; charset=utf-8", MetricsText)}};
   ASSIGN_OR_RETURN(metrics_, PageServer::Start(std::move(listener), std::move(pages)));
   return absl::OkStatus();
+}
+
+void StatusBoard::ShowReloadOutcome(bool applied, absl::string_view message) {
+  reload_outcome_ = (applied ? kReloadApplied : kReloadRefused) + std::string(message);
 }
 
 void StatusBoard::Serve() {

@@ -47,7 +47,8 @@ class OptionReader {
   Invocation Read() && {
     while (!done_ && !rest_.empty() && IsOption(rest_.front())) {
       const absl::string_view argument = Next();
-      if (argument == "--") break;
+      // To a shell, a lone dash doesn't mean standard input: `#!/bin/sh -` runs its script.
+      if (argument == "--" || argument == "-") break;
       absl::StartsWith(argument, "--") ? ReadLong(argument) : ReadCluster(argument);
     }
     if (!done_ && !rest_.empty() && (code_follows_ || !reads_input_)) {
@@ -61,8 +62,8 @@ class OptionReader {
 
  private:
   bool IsOption(absl::string_view argument) const {
-    return argument.size() > 1 &&
-           (argument[0] == '-' || (argument[0] == '+' && interpreter_.is_shell()));
+    if (interpreter_.is_shell()) return argument.find_first_of("-+") == 0;
+    return argument.size() > 1 && argument[0] == '-';
   }
 
   absl::string_view Next() {

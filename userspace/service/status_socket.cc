@@ -53,13 +53,13 @@ absl::StatusOr<Descriptor> ListenForStatus(const std::string& state_dir) {
 
 void RemoveStatusSocket(const std::string& state_dir) { unlink(SocketPath(state_dir).c_str()); }
 
-absl::StatusOr<std::string> FetchStatus(const std::string& state_dir, absl::string_view format) {
+absl::StatusOr<std::string> FetchStatus(const std::string& state_dir, absl::string_view name) {
   const SocketPath path(state_dir);
   const std::unique_ptr<CURL, decltype(&curl_easy_cleanup)> curl(curl_easy_init(),
                                                                  curl_easy_cleanup);
   std::string page;
   curl_easy_setopt(curl.get(), CURLOPT_UNIX_SOCKET_PATH, path.c_str());
-  curl_easy_setopt(curl.get(), CURLOPT_URL, absl::StrCat("http://localhost/", format).c_str());
+  curl_easy_setopt(curl.get(), CURLOPT_URL, absl::StrCat("http://localhost", name).c_str());
   curl_easy_setopt(curl.get(), CURLOPT_PROXY, "");
   curl_easy_setopt(curl.get(), CURLOPT_FAILONERROR, 1L);
   curl_easy_setopt(curl.get(), CURLOPT_TIMEOUT, kPatienceSeconds);

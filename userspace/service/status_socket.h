@@ -12,7 +12,7 @@ namespace picket {
 absl::StatusOr<Descriptor> ListenForStatus(const std::string& state_dir);
 void RemoveStatusSocket(const std::string& state_dir);
 
-// Asks the sensor that uses this folder. `format` is text or json.
-absl::StatusOr<std::string> FetchStatus(const std::string& state_dir, absl::string_view format);
+// Asks the sensor that uses this folder for a page, such as /text.
+absl::StatusOr<std::string> FetchStatus(const std::string& state_dir, absl::string_view name);
 
 }  // namespace picket

@@ -22,6 +22,9 @@ TEST(Invocation, TheProgramIsWhatReallyRuns) {
   EXPECT_EQ(Program("/usr/bin/python3", {"python3", "-c", "1", "-m", "pytest"}), "python3");
   EXPECT_EQ(Program("/usr/bin/bash", {"bash", "-o", "pipefail", "-lc", "pytest"}), "bash");
   EXPECT_EQ(Program("/usr/bin/node", {"node", "--require", "hook.js", "app.js"}), "app.js");
+  EXPECT_EQ(Program("/usr/bin/dash", {"/bin/sh", "-", "/usr/sbin/virt-what"}), "virt-what");
+  EXPECT_EQ(Program("/usr/bin/bash", {"bash", "+", "-e", "job.sh"}), "job.sh");
+  EXPECT_EQ(Program("/usr/bin/python3", {"python3", "-", "input.py"}), "python3");
   EXPECT_EQ(Program("/usr/bin/cat", {"ps", "aux"}), "cat");
 }
 

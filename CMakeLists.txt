@@ -12,6 +12,9 @@ project(picket VERSION 0.1.0 LANGUAGES CXX
 option(PICKET_TESTS "Build the tests and benchmarks" OFF)
 option(PICKET_WERROR "Treat compiler warnings as errors" OFF)
 option(PICKET_FUZZ "Build the libFuzzer targets" OFF)
+# Headers take most of the compiler's time. OFF suits many small edits better.
+option(CMAKE_UNITY_BUILD "Compile each library as one translation unit" ON)
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
 set(PICKET_SANITIZE "" CACHE STRING "Sanitizers, such as address,undefined or thread")
 
 if(NOT CMAKE_BUILD_TYPE)

@@ -1,6 +1,7 @@
 """Shared by every pytest folder: the program under test, the reference data, and visible skips."""
 import json
 import os
+import signal
 import subprocess
 from pathlib import Path
 
@@ -12,6 +13,8 @@ PICKET = BUILD / "picket"
 DATA = ROOT.parent / "shared" / "data"
 # picket and its workloads never get the caller's environment.
 CLEAN_ENV = {"PATH": "/usr/bin:/bin:/usr/sbin:/sbin", "LANG": "C.UTF-8"}
+# A shell's background job ignores SIGINT, and the workloads would inherit that.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 def json_lines(text):

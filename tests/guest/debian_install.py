@@ -55,7 +55,8 @@ def debian(tmp_path_factory):
     depends = subprocess.check_output(["dpkg-deb", "-f", package, "Depends"], text=True, env=CLEAN_ENV)
     kernel, folder = kernels.fetch("6.1"), tmp_path_factory.mktemp("debian")
     root = folder / "root"
-    subprocess.run(["cp", "-a", bootstrap(SYSTEM + [entry.split()[0] for entry in depends.split(",")]), root], check=True)
+    system = bootstrap(SYSTEM + [entry.split()[0] for entry in depends.split(",")])
+    subprocess.run(["cp", "-a", system, root], check=True)
     shutil.copy(package, root / "root/picket.deb")
     next_release(package, root / "root/next.deb")
     disk.add_stand_ins(root)
@@ -72,6 +73,12 @@ def debian(tmp_path_factory):
 
 def wait(guest, condition):
     guest.wait_until(condition, explain="journalctl -u picket -n 30; picket status")
+
+
+def reboot(guest):
+    # The delay lets the reply out before the shutdown ends the program that sends it.
+    guest.run("systemd-run --on-active=2 --timer-property=AccuracySec=1 systemctl reboot")
+    guest.await_boot()
 
 
 def status(guest):
@@ -104,8 +111,8 @@ def test_the_service_is_confined(debian, capsys):
 
 
 def test_a_boot_gives_no_alert_and_nor_do_the_systems_own_tools(debian, capsys):
-    debian.run(f": >{FEED}; systemctl reboot", status=None)
-    debian.await_boot()
+    debian.run(f": >{FEED}")
+    reboot(debian)
     assert debian.output("systemctl is-system-running --wait") == "running"
     debian.run("systemd-detect-virt -c || true; virt-what; needrestart -b; ps aux; top -bn1; run-parts /etc/cron.daily")
     now, records = status(debian), feed(debian)
@@ -149,7 +156,8 @@ def test_a_broken_rule_fails_the_reload_but_not_the_next_start(debian):
     debian.write("/etc/picket/rules.d/ours.yml", RULE.replace("command", "comand"))
     debian.run("systemctl reload picket", status=1)
     debian.run("systemctl restart picket")
-    assert [trouble["kind"] for trouble in status(debian)["troubles"] if "comand" in trouble["message"]] == ["stale_rules"]
+    troubles = status(debian)["troubles"]
+    assert [trouble["kind"] for trouble in troubles if "comand" in trouble["message"]] == ["stale_rules"]
     debian.write("/etc/picket/rules.d/ours.yml", RULE)
 
 
@@ -162,11 +170,19 @@ def test_removal_keeps_the_spool_for_the_next_install(debian):
     assert debian.output("cat /tmp/received").count('"type":"alert"') == 3
 
 
+def test_every_stop_but_the_two_blows_was_clean(debian):
+    assert re.findall(r"Failed with result '(\S+)'", debian.output("journalctl -u picket")) == ["signal", "watchdog"]
+
+
+def test_a_broken_configuration_does_not_hold_up_the_boot_and_is_tried_again(debian):
+    debian.run(f"echo 'scoop: host' >>{CONFIG}")
+    reboot(debian)
+    wait(debian, "systemctl is-active multi-user.target && journalctl -b -u picket | grep -q 'picket.yaml:.*scoop'")
+    debian.run(f"sed -i /scoop/d {CONFIG}")
+    wait(debian, "systemctl is-active picket")
+
+
 def test_a_purge_leaves_nothing(debian):
     debian.run("rm /etc/picket/rules.d/ours.yml; dpkg -P picket")
     debian.run("pgrep -x picket", status=1)
     assert debian.output("find /etc /usr /var -iname '*picket*'") == ""
-
-
-def test_every_stop_but_the_two_blows_was_clean(debian):
-    assert re.findall(r"Failed with result '(\S+)'", debian.output("journalctl -u picket")) == ["signal", "watchdog"]

@@ -60,7 +60,8 @@ def download(metapackage, suite, scratch):
     options = options_for(suite, scratch) if suite else []
     # Newer kernels come in two packages: the image, and the modules.
     needed = apt("apt-cache", *options, "depends", "--recurse", "--important", metapackage)
-    apt("apt-get", *options, "download", *re.findall(r"(?m)^linux-(?:image|binary|modules)-\S+", needed), folder=scratch)
+    packages = re.findall(r"(?m)^linux-(?:image|binary|modules)-\S+", needed)
+    apt("apt-get", *options, "download", *packages, folder=scratch)
 
 
 def unpack(scratch):

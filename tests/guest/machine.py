@@ -8,11 +8,13 @@ import time
 from guest.disk import require
 
 # Emulation is slow, and slower on a busy machine. No passing test waits this long.
-PATIENCE = 180
+PATIENCE = 400
 # The oldest model with SSE4.2, which is all that picket asks for.
 CPU = "Nehalem"
 # QEMU keeps translated code by its address, so with random addresses each exec translates libc anew.
 QUICK = "quiet norandmaps nokaslr mitigations=off cryptomgr.notests init_on_alloc=0"
+# On a busy machine the emulated timer is late, and the kernel would take it for broken.
+LENIENT = "no_timer_check"
 
 
 class Guest:
@@ -24,7 +26,7 @@ class Guest:
              "-nodefaults", "-display", "none", "-serial", f"file:{console}", "-serial", "stdio",
              "-drive", f"file={image},format=raw,if=none,id=root,snapshot=on", "-device", "nvme,drive=root,serial=1",
              "-kernel", kernel / "vmlinuz", "-append",
-             f"root=/dev/nvme0n1 rootwait rw init={init} console=ttyS0 {QUICK}"],
+             f"root=/dev/nvme0n1 rootwait rw init={init} console=ttyS0 {QUICK} {LENIENT}"],
             stdin=subprocess.PIPE, stdout=subprocess.PIPE)
 
     def __enter__(self):

@@ -25,7 +25,8 @@ def details(report, result):
 
 def test_the_canary_comes_back_and_nothing_is_left_behind(doctor, tmp_path):
     report = doctor("outputs: [{to: alerts}]", "--format", "json", "--hooks", "tracepoint", status=0)
-    assert {"kernel", "cpu", "btf", "privileges", "hook", "output", "canary exec", "canary open"} <= details(report, "ok").keys()
+    passed = details(report, "ok").keys()
+    assert {"kernel", "cpu", "btf", "privileges", "hook", "output", "canary exec", "canary open"} <= passed
     assert "io_uring" in details(report, "warning")["blind spot"]
     assert [path.name for path in tmp_path.iterdir()] == ["picket.yaml"]
 

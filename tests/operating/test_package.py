@@ -12,7 +12,8 @@ from conftest import BUILD, CLEAN_ENV, PICKET, ROOT, json_lines
 def output(*command, **options):
     if not shutil.which(command[0], path=CLEAN_ENV["PATH"]):
         pytest.skip(f"{command[0]} is absent; run packaging/install-dependencies build test")
-    result = subprocess.run(command, env=CLEAN_ENV, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, **options)
+    result = subprocess.run(command, env=CLEAN_ENV, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True,
+                            **options)
     assert result.returncode == 0, result.stdout
     return result.stdout
 

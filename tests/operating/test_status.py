@@ -63,7 +63,8 @@ class Watched:
         self.configure(**settings)
         self.process = subprocess.Popen(
             [PICKET, "run", "--config", "picket.yaml", "--agent", "shell", "--", "/bin/sh", "-s", SECRET],
-            cwd=self.folder, env={**CLEAN_ENV, "OPENAI_API_KEY": SECRET}, stdin=subprocess.PIPE, stderr=subprocess.DEVNULL)
+            cwd=self.folder, env={**CLEAN_ENV, "OPENAI_API_KEY": SECRET}, stdin=subprocess.PIPE,
+            stderr=subprocess.DEVNULL)
         eventually(lambda: self.ask(status=None).returncode == 0)
 
     def reload(self, **settings):
@@ -119,7 +120,8 @@ def test_status_and_metrics_count_what_happened(watched):
     assert values["picket_events_total", ] == status["events"] >= 6
     assert values["picket_output_backlog", "siem"] == values["picket_agent_seen", "shell"] == 1
     assert values["picket_healthy", ] == values["picket_losses_total", ] == 0
-    assert [count for key, count in values.items() if key[0] == "picket_rule_suppressed_total" and '"quoted"' in key[1]] == [1]
+    suppressed = {key[1]: count for key, count in values.items() if key[0] == "picket_rule_suppressed_total"}
+    assert [count for rule, count in suppressed.items() if '"quoted"' in rule] == [1]
 
     assert "3 1 0 0 secret_inheritance" in " ".join(text.split()) and "\x1b" not in text
     for page in (text, json.dumps(status), get(port)[1]):

@@ -164,7 +164,8 @@ bool Matcher::IsFound(const Step& step) {
   const std::vector<uint32_t>& ids = program_.sets[step.index].literals;
   const absl::string_view text = event_->Text(step.field);
   if (event_->Count(step.field) == 1 && text.size() <= kLongestCompared &&
-      (comparisons_ += ids.size()) <= kMostComparisons) {
+      comparisons_ + ids.size() <= kMostComparisons) {
+    comparisons_ += ids.size();
     const std::vector<Literal>& literals = program_.literals[static_cast<size_t>(step.field)];
     return std::ranges::any_of(ids, [&](uint32_t id) { return Occurs(literals[id], text); });
   }

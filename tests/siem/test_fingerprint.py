@@ -31,7 +31,9 @@ def test_a_leaked_value_is_found_on_every_host_that_has_the_fleets_key(picket, f
     def leak(host, name, *flags):
         run = picket("run", *flags, "--state-dir", host, "--agent", "demo", "--", "sh", "-c", "/bin/true; :",
                      env={name: VALUE})
-        [[secret]] = [alert["rotate"] for alert in alerts(json_lines(run.stdout))]
+        secrets = [secret for alert in alerts(json_lines(run.stdout)) for secret in alert["rotate"]]
+        assert len(secrets) == 1, run.stderr + run.stdout
+        [secret] = secrets
         return {"fingerprint": secret["fingerprint"], "key_id": secret["key_id"]}
 
     asked = json.loads(picket("fingerprint", *fleet, "--format", "json", stdin=VALUE).stdout)

@@ -85,13 +85,13 @@ Backlog::Batch Backlog::Take(const std::string& sink) {
 }
 
 void Backlog::Settle(const std::string& sink, const Batch& batch,
-                     const std::vector<Verdict>& verdicts) {
+                     const std::vector<Receipt>& receipts) {
   const std::lock_guard lock(mutex_);
   std::shared_ptr<Spool> source = batch.source.lock();
-  if (source == nullptr || verdicts.empty()) return;
-  const absl::Status status = source->Settle(verdicts);
+  if (source == nullptr || receipts.empty()) return;
+  const absl::Status status = source->Settle(receipts);
   if (!status.ok() && std::exchange(source, nullptr) == disk_) {
-    unsettled_[sink].Add(verdicts);
+    unsettled_[sink].Add(receipts);
     HandleFailure(status);
   }
   Recount();
@@ -140,7 +140,7 @@ absl::Status Backlog::CatchUp() {
     ASSIGN_OR_RETURN(const std::vector<SpoolEntry> entries, memory_->Following(0));
     if (entries.empty()) break;
     RETURN_IF_ERROR(AddTo(*disk_, entries));
-    std::vector<Verdict> moved(entries.size());
+    std::vector<Receipt> moved(entries.size());
     for (size_t i = 0; i < entries.size(); ++i) moved[i].seq = entries[i].seq;
     RETURN_IF_ERROR(memory_->Settle(moved));
   }

@@ -36,7 +36,7 @@ class Backlog {
 
   // The sink's oldest waiting entries. They stay until they are settled.
   Batch Take(const std::string& sink);
-  void Settle(const std::string& sink, const Batch& batch, const std::vector<Verdict>& verdicts);
+  void Settle(const std::string& sink, const Batch& batch, const std::vector<Receipt>& receipts);
 
   // A last try of the disk. What only memory still holds is lost, and counted.
   void Close();

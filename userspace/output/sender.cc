@@ -100,22 +100,22 @@ void Sender::Run(Backlog& backlog) {
       Sleep(Deadline::max());
       continue;
     }
-    std::vector<Verdict> verdicts;
-    const absl::Status status = Deliver(batch, verdicts);
+    std::vector<Receipt> receipts;
+    const absl::Status status = Deliver(batch, receipts);
     if (!absl::IsCancelled(status)) NoteOutcome(status);
     // A busy cluster that takes part of each batch is not down, so the pause doesn't grow.
-    if (!verdicts.empty()) pause_ = absl::ZeroDuration();
-    backlog.Settle(config_.name, batch, verdicts);
+    if (!receipts.empty()) pause_ = absl::ZeroDuration();
+    backlog.Settle(config_.name, batch, receipts);
     batch = {};
     const absl::Duration retry_after = transport_->TakeRetryAfter();
     if (!status.ok()) BackOff(retry_after);
   }
 }
 
-absl::Status Sender::Deliver(const Backlog::Batch& batch, std::vector<Verdict>& verdicts) {
+absl::Status Sender::Deliver(const Backlog::Batch& batch, std::vector<Receipt>& receipts) {
   const auto conclude = [&](const SpoolEntry& entry, const Message& message) {
     if (!message.delivered && message.refusal.empty()) return;
-    verdicts.push_back({entry.seq, message.refusal});
+    receipts.push_back({entry.seq, message.refusal});
     if (!message.delivered && !TellsOfSettingAside(entry)) {
       reporter_.SetAside(config_.name, 1, message.refusal);
     }

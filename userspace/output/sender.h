@@ -36,7 +36,7 @@ class Sender {
   Sender(SinkConfig config, Reporter& reporter) : config_(std::move(config)), reporter_(reporter) {}
 
   void Run(Backlog& backlog);
-  absl::Status Deliver(const Backlog::Batch& batch, std::vector<Verdict>& verdicts);
+  absl::Status Deliver(const Backlog::Batch& batch, std::vector<Receipt>& receipts);
   void NoteOutcome(const absl::Status& status);
   void BackOff(absl::Duration retry_after);
   void Sleep(Deadline deadline);

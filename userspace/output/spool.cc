@@ -136,11 +136,11 @@ absl::StatusOr<std::vector<SpoolEntry>> Spool::Following(int64_t seq) {
   return batch;
 }
 
-absl::Status Spool::Settle(absl::Span<const Verdict> verdicts) {
+absl::Status Spool::Settle(absl::Span<const Receipt> receipts) {
   // Without a sync, a power cut costs a repeat at most.
   RETURN_IF_ERROR(database_->Script("PRAGMA synchronous = NORMAL"));
   return database_->Transaction([&] {
-    for (const auto& [seq, refusal] : verdicts) {
+    for (const auto& [seq, refusal] : receipts) {
       RETURN_IF_ERROR(
           refusal.empty()
               ? database_->Run("INSERT INTO leaving VALUES (?)", {seq})

@@ -34,7 +34,7 @@ struct SpoolTotals {
 };
 
 // What became of an entry that was sent.
-struct Verdict {
+struct Receipt {
   int64_t seq = 0;
   std::string refusal;  // Empty if the sink took it.
 };
@@ -62,7 +62,7 @@ class Spool {
   absl::StatusOr<std::vector<SpoolEntry>> Following(int64_t seq);
 
   // Removes what was taken, and sets aside what was refused.
-  absl::Status Settle(absl::Span<const Verdict> verdicts);
+  absl::Status Settle(absl::Span<const Receipt> receipts);
 
   absl::StatusOr<std::map<std::string, SpoolTotals>> Totals();
 

@@ -6,8 +6,8 @@
 
 namespace picket {
 
-void Unsettled::Add(const std::vector<Verdict>& verdicts) {
-  for (const Verdict& verdict : verdicts) refusals_[verdict.seq] = verdict.refusal;
+void Unsettled::Add(const std::vector<Receipt>& receipts) {
+  for (const Receipt& receipt : receipts) refusals_[receipt.seq] = receipt.refusal;
 }
 
 absl::StatusOr<std::vector<SpoolEntry>> Unsettled::Oldest(Spool& spool, const std::string& sink) {
@@ -26,7 +26,7 @@ absl::StatusOr<std::vector<SpoolEntry>> Unsettled::Oldest(Spool& spool, const st
 absl::Status Unsettled::Settle(Spool& spool) {
   constexpr size_t kStep = 100;
   while (!refusals_.empty()) {
-    std::vector<Verdict> step;
+    std::vector<Receipt> step;
     auto end = refusals_.begin();
     for (; end != refusals_.end() && step.size() < kStep; ++end)
       step.push_back({end->first, end->second});

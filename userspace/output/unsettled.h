@@ -8,13 +8,13 @@
 
 namespace picket {
 
-// One sink's verdicts that the spool couldn't record: on a full disk even a deletion fails. They
+// One sink's receipts that the spool couldn't record: on a full disk even a deletion fails. They
 // are remembered here, so that the rest of the backlog still goes out, and nothing goes twice.
 class Unsettled {
  public:
-  void Add(const std::vector<Verdict>& verdicts);
+  void Add(const std::vector<Receipt>& receipts);
 
-  // As Spool::Oldest, less the entries that have a verdict here.
+  // As Spool::Oldest, less the entries that have a receipt here.
   absl::StatusOr<std::vector<SpoolEntry>> Oldest(Spool& spool, const std::string& sink);
 
   // Records them in small steps, which need little room. None is left if that works.

@@ -39,6 +39,7 @@ void Tracker::AdoptRoot(const TaskRecord& root, bool is_ours, std::optional<Root
 }
 
 void Tracker::Reconcile(const std::vector<TaskRecord>& live, uint64_t listed_at) {
+  before_adoption_.clear();
   absl::flat_hash_set<uint32_t> listed;
   for (const TaskRecord& task : live) {
     listed.insert(task.head.self.tgid);
@@ -94,6 +95,8 @@ void Tracker::Adopt(Process& process, uint64_t exec_id) {
   const bool is_plain_fork =
       process.exec_id == exec_id && !image->exe.empty() && image->exe == process.image->exe;
   if (is_plain_fork) return;
+  if (process.role == Role::kWorker || process.awaits_entry)
+    before_adoption_[process.ref.tgid] = process;
   tree_.Exec(process, exec_id, std::move(image));
   if (folder) RecogniseRunning(process, *folder);
   FindVersion(process, process.image->raw_script_path, "/bin/");
@@ -134,6 +137,11 @@ void Tracker::OnExit(const RecordHead& head) {
 
 void Tracker::OnExec(const Exec& exec) {
   Process& process = Known(exec.head, &exec.confinement);
+  if (auto before = before_adoption_.extract(process.ref.tgid);
+      before && before.mapped().ref.start == process.ref.start &&
+      process.exec_id == exec.head.exec_id) {
+    process = std::move(before.mapped());
+  }
   process.confinement = exec.confinement;
   tree_.Exec(process, exec.head.exec_id, MakeImage(exec, reducer_, redactor_));
   const Image& image = *process.image;

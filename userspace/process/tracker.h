@@ -74,6 +74,9 @@ class Tracker : public RecordHandler {
   EventBuilder builder_;
   StallGuard guard_;
   std::optional<ProcessRef> root_;
+  // A listing can catch a process in mid-exec, before the record of that exec. The adoption is then
+  // undone, or the record would count as a second exec and the tool run would have no entry.
+  absl::flat_hash_map<uint32_t, Process> before_adoption_;
   uint64_t latest_record_time_ = 0;
   std::map<std::string, int64_t> script_counts_;
 };

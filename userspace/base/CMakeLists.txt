@@ -11,3 +11,4 @@ add_custom_command(
   DEPENDS ${data_files} embed.cmake
   COMMENT "Embedding signatures/")
 target_sources(picket_base PRIVATE ${table})
+set_source_files_properties(${table} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

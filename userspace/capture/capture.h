@@ -13,7 +13,7 @@
 #include "schema/interest.h"
 
 struct ring_buffer;
-struct sensor_bpf;
+struct sensor_bpf;  // NOLINT(readability-identifier-naming): bpftool names it.
 
 namespace picket {
 

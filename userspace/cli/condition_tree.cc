@@ -100,11 +100,11 @@ class TreeWriter {
     if (field && IsInDoubt(test, *field, raw_))
       return "the field was cut, so it can't silence anything";
     const std::vector<absl::string_view> unmet = UnmetValues(test, raw_);
-    const std::string wanted = absl::StrCat(test.differs       ? "wanted other than "
-                                            : test.all         ? "missing "
-                                            : unmet.size() > 1 ? "wanted one of "
-                                                               : "wanted ",
-                                            Quotes(unmet));
+    std::string wanted = absl::StrCat(test.differs       ? "wanted other than "
+                                      : test.all         ? "missing "
+                                      : unmet.size() > 1 ? "wanted one of "
+                                                         : "wanted ",
+                                      Quotes(unmet));
     if (!field || !raw_.Has(*field)) return wanted + "; the field is absent";
     if (raw_.Count(*field) == 0) return wanted + "; the list is empty";
     // The event's heading shows the command, and a script is too long to repeat.

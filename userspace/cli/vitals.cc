@@ -123,8 +123,9 @@ void Vitals::ReportLosses() {
   next_loss_report_ = After(kLossReportPause);
   std::string message = absl::StrCat("something may have been missed: ",
                                      absl::StrJoin(fresh, ", ", absl::PairFormatter(" ")));
-  if (fresh.size() > fresh.count("evictions"))
+  if (fresh.size() > fresh.count("evictions") + fresh.count("lost_skipped_hook"))
     message += "; if this recurs, raise `limits: {ring: ...}`";
+  if (fresh.contains("lost_skipped_hook")) message += "; `hooks: tracepoint` skips none";
   feed_.Report({.kind = "loss", .counters = std::move(fresh)}, Level::kHigh, std::move(message));
 }
 

@@ -52,7 +52,7 @@ std::vector<Occurrence> Correlator::Add(size_t member, const Occurrence& occurre
   return Dated(std::move(matches), occurrence.time);
 }
 
-Correlator::Groups::iterator Correlator::GroupFor(std::string key, absl::Time time) {
+Correlator::Groups::iterator Correlator::GroupFor(const std::string& key, absl::Time time) {
   const Correlation& correlation = rule_->correlation;
   const absl::Time end = time + correlation.timespan;
   if (const auto known = by_key_.find(key); known != by_key_.end()) {
@@ -68,7 +68,7 @@ Correlator::Groups::iterator Correlator::GroupFor(std::string key, absl::Time ti
     ++evictions_;
   }
   const auto group = groups_.insert({end, Group{key, Window::For(correlation)}});
-  by_key_.emplace(std::move(key), group);
+  by_key_.emplace(key, group);
   return group;
 }
 

@@ -41,7 +41,7 @@ class Correlator {
   };
   using Groups = std::multimap<absl::Time, Group>;  // By the end of the timespan.
 
-  Groups::iterator GroupFor(std::string key, absl::Time time);
+  Groups::iterator GroupFor(const std::string& key, absl::Time time);
   void Weigh(Group& group);
   void Erase(Groups::iterator group);
   void KeepToBudget();

@@ -192,6 +192,7 @@ class AnyOrderWindow : public Window {
   std::vector<Evidence> Judge(const Correlation& correlation) const override {
     if (latest_.empty() || !Admitted(correlation, latest_.size())) return {};
     std::vector<const Occurrence*> occurrences;
+    occurrences.reserve(latest_.size());
     for (const auto& [member, occurrence] : latest_) occurrences.push_back(&occurrence);
     return {Merge(occurrences)};
   }

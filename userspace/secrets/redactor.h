@@ -11,8 +11,8 @@
 
 namespace picket {
 
-// Masks the vault's values wherever they appear, and anything in a credential position. Redacting
-// twice changes nothing more, so a replayed recording gives the same alerts. Not thread-safe.
+// Masks the vault's values wherever they appear, and anything in a credential position. A mask
+// survives a second pass, as in a replay, which can only mask more. Not thread-safe.
 class Redactor {
  public:
   static constexpr absl::string_view kMask = "[REDACTED]";

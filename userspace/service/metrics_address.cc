@@ -19,8 +19,9 @@ using AddressInfo = std::unique_ptr<addrinfo, decltype(&freeaddrinfo)>;
 AddressInfo Resolve(const MetricsAddress& address) {
   const addrinfo hints{.ai_flags = AI_NUMERICHOST | AI_NUMERICSERV, .ai_socktype = SOCK_STREAM};
   addrinfo* found = nullptr;
-  getaddrinfo(address.ip.c_str(), absl::StrCat(address.port).c_str(), &hints, &found);
-  return {found, freeaddrinfo};
+  const int error =
+      getaddrinfo(address.ip.c_str(), absl::StrCat(address.port).c_str(), &hints, &found);
+  return {error == 0 ? found : nullptr, freeaddrinfo};
 }
 
 MetricsAddress ReadAddress(const yaml::Node& node, yaml::Settings& config) {

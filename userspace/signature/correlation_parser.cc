@@ -36,7 +36,7 @@ absl::StatusOr<Field> ResolveAlias(const yaml::Node& name, const yaml::Node* ali
                           Shorten(rule.text, 100), "`; name each rule as `rules` does");
     }
   }
-  const absl::StatusOr<Field> resolved = ParsePlainField(field->text);
+  absl::StatusOr<Field> resolved = ParsePlainField(field->text);
   if (resolved.ok()) return resolved;
   // A real field that a host lacks is no mistake, but nothing can be grouped by it.
   if (field->text != "content" && ParseFieldName(field->text).ok()) {

@@ -110,8 +110,8 @@ void ReadReporting(yaml::Settings& document, Rule& rule) {
   if (const yaml::Node* text = document.Get("message")) {
     auto message = ParseMessage(absl::StripAsciiWhitespace(text->text));
     if (!text->is_scalar()) message = Invalid("`message` takes one text; put it in quotes");
-    if (message.ok()) rule.message = *std::move(message);
     if (!message.ok()) document.Check(text->Error(message.status().message()));
+    if (message.ok()) rule.message = *std::move(message);
   }
   if (document.Get("rotate") != nullptr) rule.rotate = ReadFields(document, "rotate");
   document.Flag("acceptable", &rule.acceptable);

@@ -59,7 +59,7 @@ absl::StatusOr<Texts> Product(Texts heads, const Texts& tails) {
   size_t bytes = 0;
   for (std::string& head : heads) {
     for (const std::string& tail : tails) {
-      texts.push_back((&tail == &tails.back() ? std::move(head) : head) + tail);
+      texts.push_back((&tail == &tails.back() ? std::exchange(head, "") : head) + tail);
       bytes += texts.back().size();
       if (texts.size() > kMostForms || bytes > kMostFormBytes) {
         return Invalid("the value has too many forms; split it into shorter ones");

@@ -29,12 +29,17 @@ def test_a_flood_of_opens_pushes_out_neither_an_exec_nor_an_environ_record(senso
             tool("cat", f"/proc/{os.getpid()}/environ", inherit=True)
         say()
     """, workload=WORKLOAD)
-    with sensor.started(agent) as run, run.paused():
+    # Folded, as by default: an alert for each open would overrun the output rather than the ring.
+    with sensor.started(agent, fold=True) as run, run.paused():
         run.tell()
         run.hear()
-    assert len(run.alerts("secret_inheritance")) == len(run.alerts("environ_read")) == 20
+
+    def matches(name):
+        return sum(alert["count"] for alert in run.alerts(name))
+
+    assert matches("secret_inheritance") == matches("environ_read") == 20
     assert list(run.losses()) == ["lost_open"]
-    assert len(run.alerts("credential_file_read")) + run.losses()["lost_open"] >= 200_000
+    assert matches("credential_file_read") + run.losses()["lost_open"] >= 200_000
 
 
 def test_attribution_recovers_for_a_tool_whose_fork_and_exec_were_lost(sensor):

@@ -1,6 +1,8 @@
 // The least that a sensor on the raw sys_exit tracepoint can do. Neither program reports anything.
 #include "arch_x86.h"
 
+char kLicense[] SEC("license") = "GPL";
+
 const volatile __u32 watched_uid = 0;
 __u64 names_found;
 

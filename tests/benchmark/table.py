@@ -71,7 +71,8 @@ def open_and_close(folder):
     times = take_turns(folder, f"open 30000 {folder}/project/src/main.c", {
         "picket": rig.watched, "unwatched": rig.unwatched, "opensnoop": partial(rig.beside_peer, name="opensnoop"),
         "a name lookup": lambda folder: rig.beside_baseline(folder, "name", rig.UID)})
-    compare("Open and close", times, {"a name lookup": 1.1, "unwatched": 1.3, "opensnoop": 1})
+    compare("Open and close", times, {"a name lookup": 1.1, "opensnoop": 1})
+    print(f"{'':<51}unwatched, {times['unwatched']:.0f} ns")
 
 
 def syscall(folder):

@@ -1,8 +1,15 @@
+#include <malloc.h>
+
 #include "base/text.h"
+#include "base/units.h"
 #include "cli/command_line.h"
 
 int main(int argc, char** argv) {
   using namespace picket;
+  // Left to itself, malloc raises both, and then keeps what the threads that compile rules have
+  // freed.
+  mallopt(M_TRIM_THRESHOLD, 1 * kMiB);
+  mallopt(M_MMAP_THRESHOLD, 4 * kMiB);
   const CommandLine line = ParseCommandLine(argc, argv);
   if (line.command == nullptr) return line.exit_status;
 

@@ -143,10 +143,16 @@ Alert BuildAlert(const AlertFacts& facts, const Evidence& evidence) {
 }
 
 std::string FindingId(const Rule& rule, const Event& redacted) {
-  return Sha256Hex(absl::StrCat(rule.info.id, "\n", absl::ToInt64Milliseconds(rule.fold.window),
-                                "\n", KeyOf(redacted, {Field::kHostname}),
-                                KeyOf(redacted, rule.fold.fields)))
-      .substr(0, kIdDigits);
+  // A standing condition gives one key again and again.
+  thread_local std::string last_key, last_id;
+  std::string key =
+      absl::StrCat(rule.info.id, "\n", absl::ToInt64Milliseconds(rule.fold.window), "\n",
+                   KeyOf(redacted, {Field::kHostname}), KeyOf(redacted, rule.fold.fields));
+  if (key != last_key) {
+    last_id = Sha256Hex(key).substr(0, kIdDigits);
+    last_key = std::move(key);
+  }
+  return last_id;
 }
 
 }  // namespace picket

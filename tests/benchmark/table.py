@@ -87,13 +87,14 @@ def build(folder):
     (folder / "build.sh").write_text("""
         taskset -pc 0-1023 $$ >/dev/null
         TIMEFORMAT='%U %S'
-        { time (cmake -S . -B build -G Ninja && ninja -C build -j "$(nproc)" picket_signature) &>log; } 2>cpu""")
+        build() { cmake -S . -B build -G Ninja -DCMAKE_UNITY_BUILD=OFF && ninja -C build picket_base; } &>log
+        { time build; } 2>cpu""")
     with rig.baseline("stats"), rig.watched(folder) as agent:
         pid = agent.process.pid
         before = rig.cpu_seconds(pid)
         agent.run("spawn 1 /bin/bash build.sh")
         ours = rig.cpu_seconds(pid) - before + rig.bpf_total(pid, "run_time_ns") / 1e9
-    assert (folder / "build/userspace/signature/libpicket_signature.a").exists(), (folder / "log").read_text()
+    assert (folder / "build/userspace/base/libpicket_base.a").exists(), (folder / "log").read_text()
     theirs = sum(map(float, (folder / "cpu").read_text().split()))
     row("A C++ build: sensor and BPF", f"{ours:.2f} s", f"the build's CPU, {theirs:.0f} s", 100 * ours / theirs, "%", 1)
 

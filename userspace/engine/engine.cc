@@ -183,7 +183,8 @@ void Engine::Process(const Event& event) {
   if (!verdicts.empty()) parts.Handle(event, verdicts);
 }
 
-void Engine::AdvanceTo(absl::Time now) { parts_->AdvanceTo(now); }
+// The caller's clock trails the events, and must not date a tally before what it counts.
+void Engine::AdvanceTo(absl::Time now) { parts_->AdvanceTo(std::max(now, parts_->now)); }
 
 void Engine::ReportOpenFindings() { parts_->dispatcher.FlushFindings(parts_->now); }
 

@@ -3,6 +3,7 @@ import json
 import os
 import signal
 import subprocess
+import time
 from pathlib import Path
 
 import pytest
@@ -19,6 +20,14 @@ signal.signal(signal.SIGINT, signal.default_int_handler)
 
 def json_lines(text):
     return [json.loads(line) for line in text.split("\n") if line]
+
+
+def wait_for(condition, seconds=60, step=0.01):
+    deadline = time.monotonic() + seconds
+    while not (result := condition()):
+        assert time.monotonic() < deadline, f"still false after {seconds} s"
+        time.sleep(step)
+    return result
 
 
 @pytest.fixture

@@ -5,10 +5,9 @@ import os
 import signal
 import subprocess
 import textwrap
-import time
 from pathlib import Path
 
-from conftest import BUILD, CLEAN_ENV, PICKET, json_lines
+from conftest import BUILD, CLEAN_ENV, PICKET, json_lines, wait_for
 
 PYTHON = "/usr/bin/python3"
 WORKLOAD = str(BUILD / "tests/live/workload")
@@ -22,14 +21,6 @@ OWN_NETWORK = ["unshare", "--net", "sh", "-c", f"ip link set lo up && ip address
                f'ip address add {FAR_V6}/128 dev lo nodad && exec "$@"', "sh"]
 # ps and the like must see no process but their own.
 OWN_PIDS = ["unshare", "--pid", "--fork", "--mount-proc"]
-
-
-def wait_for(condition, seconds=60):
-    deadline = time.monotonic() + seconds
-    while not (result := condition()):
-        assert time.monotonic() < deadline, "timed out"
-        time.sleep(0.01)
-    return result
 
 
 def rule(name, category, selection):

@@ -4,7 +4,6 @@ import json
 import os
 import socket
 import subprocess
-import time
 
 import pytest
 
@@ -63,14 +62,6 @@ def health(records, kind):
 def free_port():
     with socket.create_server(("127.0.0.1", 0)) as probe:
         return probe.getsockname()[1]
-
-
-def wait_for(condition, seconds=60, step=0.02):
-    deadline = time.monotonic() + seconds
-    while not (result := condition()):
-        assert time.monotonic() < deadline, f"still false after {seconds} s"
-        time.sleep(step)
-    return result
 
 
 class Feed:

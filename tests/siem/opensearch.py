@@ -9,8 +9,8 @@ from pathlib import Path
 
 import pytest
 
-from conftest import CLEAN_ENV
-from feed import free_port, wait_for
+from conftest import CLEAN_ENV, wait_for
+from feed import free_port
 
 NOBODY = 65534
 

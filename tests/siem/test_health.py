@@ -5,8 +5,8 @@ import signal
 
 import pytest
 
-from conftest import ROOT
-from feed import RULE, Feed, alerts, event, event_ids, events, health, live, secret, wait_for
+from conftest import ROOT, wait_for
+from feed import RULE, Feed, alerts, event, event_ids, events, health, live, secret
 from receivers import Receiver
 
 LEAKY_AGENT = ["--agent", "demo", "--", "sh", "-c",

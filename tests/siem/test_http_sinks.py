@@ -7,7 +7,8 @@ from pathlib import Path
 
 import pytest
 
-from feed import Feed, alerts, event, event_ids, events, expected_ids, free_port, health, wait_for
+from conftest import wait_for
+from feed import Feed, alerts, event, event_ids, events, expected_ids, free_port, health
 from receivers import Receiver, make_certificates
 
 

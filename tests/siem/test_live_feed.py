@@ -10,8 +10,8 @@ import time
 
 import pytest
 
-from conftest import CLEAN_ENV, PICKET, json_lines
-from feed import RULE, Feed, alerts, events, health, live, wait_for
+from conftest import CLEAN_ENV, PICKET, json_lines, wait_for
+from feed import RULE, Feed, alerts, events, health, live
 from receivers import Receiver
 
 MARKER_RULE = """

@@ -7,8 +7,8 @@ from pathlib import Path
 
 import pytest
 
-from conftest import ROOT
-from feed import Feed, alerts, event, health, secret, wait_for
+from conftest import ROOT, wait_for
+from feed import Feed, alerts, event, health, secret
 from opensearch import OpenSearch
 from samples import VARIED_RULES, varied_events
 

@@ -7,8 +7,8 @@ import subprocess
 
 import pytest
 
-from conftest import CLEAN_ENV, ROOT
-from feed import Feed, alerts, event, event_ids, events, expected_ids, free_port, wait_for
+from conftest import CLEAN_ENV, ROOT, wait_for
+from feed import Feed, alerts, event, event_ids, events, expected_ids, free_port
 from receivers import make_certificates
 
 FORGERY = "\n64 <130>1 2026-01-01T00:00:00Z forged-host sshd - - - forged record\n<13>Jan  1 00:00:00 forged x: y\r\n"

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from conftest import ROOT, json_lines
-from feed import RULE, Feed, alerts, event, event_ids, events, expected_ids, free_port, health, wait_for
+from conftest import ROOT, json_lines, wait_for
+from feed import RULE, Feed, alerts, event, event_ids, events, expected_ids, free_port, health
 from receivers import Receiver
 
 LOW_RULE = """

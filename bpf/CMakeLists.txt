@@ -26,3 +26,4 @@ function(picket_bpf_skeleton name)
 endfunction()
 
 picket_bpf_skeleton(sensor)
+picket_bpf_skeleton(refusal)

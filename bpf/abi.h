@@ -3,6 +3,8 @@
 
 #include <linux/types.h>
 
+#include "protection_abi.h"
+
 enum ScopeKind { kScopeTree, kScopeCgroup, kScopeHost };
 
 // One byte of marks for each thread group id, inherited across fork except for kMarkAgent.
@@ -31,6 +33,8 @@ enum HookId {
   kHookExit,
   kHookExec,
   kHookSyscallExit,
+  kHookSyscallEnter,
+  kHookMark,
   kHookFileOpen,
   kHookStreamConnect,
   kHookDatagramConnect,
@@ -152,6 +156,7 @@ struct Confinement {
   __u32 no_new_privs;
   __u32 seccomp_mode;
   __u32 seccomp_filters;
+  __u32 protection;  // Its marks: see protection_abi.h.
   __u32 group_count;
   __u32 groups[kMaxGroups];
 };
@@ -170,6 +175,7 @@ struct ExecRecord {
   __u32 environment_size;
   __u32 exe_unlinked;
   __u32 socket_input;
+  struct HoldTicket hold;
 };
 
 enum { kAccessRead = 1, kAccessWrite = 2, kAccessCreate = 4 };
@@ -180,7 +186,8 @@ enum { kAccessDeleteOutside = 64, kAccessNameOutside = 128, kAccessAny = 255 };
 struct OpenRecord {
   struct RecordHead head;
   struct ProcessRef target;  // Of an environ file.
-  __u32 target_is_init;      // It is PID 1 of the opener's PID namespace.
+  __u16 target_is_init;      // It is PID 1 of the opener's PID namespace.
+  __u16 guard;               // A GuardAction.
   __u16 access;
   __u16 denied;
   char thread_name[16];  // Padded with NULs.
@@ -198,13 +205,14 @@ struct ChangeRecord {
   __u8 only_if_linked;  // As it is spelt, no rule wants it.
 };
 
-enum MemoryMethod { kMemoryFile, kMemoryPtrace, kMemoryVmRead };
+enum MemoryMethod { kMemoryFile, kMemoryPtrace, kMemoryVmRead, kMemoryVmWrite };
 
 // A way into another process's memory.
 struct MemoryRecord {
   struct RecordHead head;
   struct ProcessRef target;
-  __u32 target_is_init;
+  __u16 target_is_init;
+  __u16 guard;  // A GuardAction.
   __u16 method;
   __u16 denied;
 };

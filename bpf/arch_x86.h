@@ -105,6 +105,21 @@ static const union Meanings kSyscalls[kSyscallNumbers] = {
 };
 // clang-format on
 
+// The calls that the guard looks at as they begin.
+enum GuardedCall { kCallOther, kCallRead, kCallVmRead, kCallVmWrite };
+
+// clang-format off
+static const union Meanings kGuardedCalls[kSyscallNumbers] = {
+    [0].native = kCallRead, [3].compat = kCallRead,      // read
+    [17].native = kCallRead, [180].compat = kCallRead,   // pread64
+    [19].native = kCallRead, [145].compat = kCallRead,   // readv
+    [295].native = kCallRead, [333].compat = kCallRead,  // preadv
+    [327].native = kCallRead, [378].compat = kCallRead,  // preadv2
+    [310].native = kCallVmRead, [347].compat = kCallVmRead,
+    [311].native = kCallVmWrite, [348].compat = kCallVmWrite,
+};
+// clang-format on
+
 // A system call that has returned.
 struct Call {
   __u64 arguments[6];
@@ -121,14 +136,14 @@ static __always_inline bool IsCompat(struct task_struct* task) {
 static __always_inline bool InCompatSyscall(void) { return IsCompat(bpf_get_current_task_btf()); }
 
 // Runs for every syscall on the host, so the usual answer, 0, takes two loads.
-static __always_inline __u16 MeaningsOf(struct pt_regs* regs) {
+static __always_inline __u16 MeaningsOf(struct pt_regs* regs, const union Meanings* table) {
   const __u32 x32_bit = 0x40000000;
   __u64 number = (__u32)regs->orig_ax & ~x32_bit;
   barrier_var(number);
-  return number < kSyscallNumbers ? kSyscalls[number].either : 0;
+  return number < kSyscallNumbers ? table[number].either : 0;
 }
 
-static __always_inline enum Syscall SyscallOf(__u16 meanings, struct task_struct* task) {
+static __always_inline __u8 SyscallOf(__u16 meanings, struct task_struct* task) {
   return IsCompat(task) ? meanings >> 8 : meanings & 0xFF;
 }
 

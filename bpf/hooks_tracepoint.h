@@ -76,7 +76,7 @@ __noinline int OnChangeSyscall(__u32 slot, const struct Call* call) {
 
 static __always_inline void OnSyscallExit(__u64* ctx, __u32 copy) {
   struct pt_regs* regs = (void*)ctx[0];
-  const __u16 meanings = MeaningsOf(regs);
+  const __u16 meanings = MeaningsOf(regs, kSyscalls);
   if (meanings == 0) return;
   struct task_struct* task = bpf_get_current_task_btf();
   const enum Syscall syscall = SyscallOf(meanings, task);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "procfs_mounts.h"
+#include "protection_marks.h"
 #include "scope.h"
 
 static __always_inline struct upid* UpidAt(struct pid* pid, __u32 level) {
@@ -12,6 +13,26 @@ static __always_inline struct upid* UpidAt(struct pid* pid, __u32 level) {
 static __always_inline struct upid* InnermostUpid(struct task_struct* task) {
   struct pid* pid = BPF_CORE_READ(task, group_leader, thread_pid);
   return UpidAt(pid, BPF_CORE_READ(pid, level));
+}
+
+// The kernel's table of pids is a radix tree with 64 slots in a node.
+enum { kRadixSlots = 64, kMaxRadixLevels = 4 };
+
+static __always_inline bool IsRadixNode(__u64 entry) { return (entry & 3) == 2 && entry > 4096; }
+
+// The struct pid that the current process knows by `number`, or NULL.
+static __always_inline struct pid* FindPid(__u32 number) {
+  struct upid* upid = InnermostUpid(bpf_get_current_task_btf());
+  struct pid_namespace* space = BPF_CORE_READ(upid, ns);
+  if (!bpf_core_field_exists(space->idr.idr_rt.xa_head)) return NULL;
+  __u64 entry = (__u64)BPF_CORE_READ(space, idr.idr_rt.xa_head);
+  for (int level = 0; level < kMaxRadixLevels && IsRadixNode(entry); ++level) {
+    struct xa_node* node = (void*)(entry - 2);
+    const __u64 index = (number >> BPF_CORE_READ(node, shift)) % kRadixSlots;
+    bpf_probe_read_kernel(&entry, sizeof entry,
+                          (char*)node + OFFSET_OF(struct xa_node, slots) + index * sizeof entry);
+  }
+  return (void*)entry;
 }
 
 static __always_inline void Identify(struct ProcessRef* ref, struct task_struct* task) {
@@ -67,6 +88,7 @@ static __always_inline void FillConfinement(struct Confinement* out, struct task
   const bool has_seccomp = bpf_core_field_exists(task->seccomp.filter_count);
   out->seccomp_mode = has_seccomp ? task->seccomp.mode : 0;
   out->seccomp_filters = has_seccomp ? task->seccomp.filter_count.counter : 0;
+  out->protection = protects ? ProtectionOf(task->tgid) : 0;
 
   if (!full_confinement) return;
   const __u64 outermost = OutermostVisiblePidNamespace(Address(task->nsproxy->mnt_ns->root),

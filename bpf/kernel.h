@@ -27,10 +27,24 @@ enum { kFamilyInet = 2, kFamilyInet6 = 10, kSocketDatagram = 2, kSendFastOpen = 
 enum { kProtocolTcp = 6, kProtocolUdp = 17, kProtocolSctp = 132, kProtocolMptcp = 262 };
 enum { kTcpSynSent = 2, kTcpSynReceived = 3, kTcpClosed = 7, kTcpListening = 10 };
 enum { kAtFdCwd = -100, kAtSymlinkFollow = 0x400, kRenameExchange = 2 };
-enum { kPtraceAttach = 16, kPtraceSeize = 0x4206 };
+enum { kPtraceAttach = 16, kPtraceSeize = 0x4206, kPtraceModeAttach = 2 };
+enum { kSignalKill = 9, kSignalStop = 19, kPidTypeGroup = 2, kPidTypeSession = 3 };
 
 #pragma clang attribute push(__attribute__((preserve_access_index)), apply_to = record)
 // NOLINTBEGIN(readability-identifier-naming): the names must be the kernel's.
+
+typedef struct {
+  __u32 val;
+} kuid_t;
+typedef struct {
+  __u32 val;
+} kgid_t;
+typedef struct {
+  __u64 unread;
+} kernel_cap_t;
+typedef struct {
+  int counter;
+} atomic_t;
 
 struct ns_common {
   unsigned int inum;
@@ -96,6 +110,7 @@ struct super_block {
 };
 struct inode {
   unsigned short i_mode;
+  kuid_t i_uid;
   unsigned long i_ino;
   unsigned int i_nlink;
   struct super_block* i_sb;
@@ -154,6 +169,7 @@ struct fdtable {
   unsigned long* open_fds;
 };
 struct files_struct {
+  atomic_t count;
   struct fdtable* fdt;
   struct file* fd_array[1];  // The table, until it has had to grow.
 };
@@ -229,18 +245,6 @@ struct css_set {
   struct cgroup* dfl_cgrp;
 };
 
-typedef struct {
-  __u32 val;
-} kuid_t;
-typedef struct {
-  __u32 val;
-} kgid_t;
-typedef struct {
-  __u64 unread;
-} kernel_cap_t;
-typedef struct {
-  int counter;
-} atomic_t;
 struct group_info {
   int ngroups;
   kgid_t gid[1];
@@ -260,9 +264,10 @@ struct seccomp {
 };
 struct signal_struct {
   atomic_t live;
+  struct pid* pids[4];
 };
 struct mm_struct {
-  unsigned long arg_start, arg_end, env_start, env_end;
+  unsigned long start_stack, arg_start, arg_end, env_start, env_end;
   struct file* exe_file;
 };
 struct linux_binprm {
@@ -276,7 +281,9 @@ struct thread_info {
 struct task_struct {
   struct thread_info thread_info;
   unsigned int flags;
+  unsigned int ptrace;
   unsigned long atomic_flags;
+  unsigned long min_flt, maj_flt;
   int pid;
   int tgid;
   __u64 start_boottime;

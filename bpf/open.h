@@ -8,10 +8,6 @@
 #include "quick_filter.h"
 #include "story.h"
 
-// "environ" and "mem" with their NULs, as little-endian words.
-static const __u64 kEnvironWord = 0x006E6F7269766E65;
-static const __u32 kMemWord = 0x006D656D;
-
 enum { kMaxHardLinks = 8 };
 
 // What the caller asked to open.
@@ -69,7 +65,8 @@ __noinline __u64 WantedHardLink(__u64 inode, __u64 own, __u64 mount, __u32 acces
   return 0;
 }
 
-enum { kIsEnviron = 1, kHasSpelling = 2 };
+// Of an environ file, the bits above these hold a GuardAction.
+enum { kIsEnviron = 1, kHasSpelling = 2, kGuardShift = 2 };
 
 __noinline int ReportOpen(__u32 slot, __u64 file_address, __u32 access, __u32 traits,
                           __u64 hard_link) {
@@ -85,6 +82,7 @@ __noinline int ReportOpen(__u32 slot, __u64 file_address, __u32 access, __u32 tr
     AppendDentry(slot, kTagHardLink, hard_link, (__u64)BPF_CORE_READ(file, f_path.mnt));
   if (traits & kIsEnviron) {
     scratch->open.head.type = kRecordEnviron;
+    scratch->open.guard = traits >> kGuardShift;
     scratch->open.target_is_init = IdentifyTarget(&scratch->open.target, (__u64)OwnerOf(inode));
     SendScratch(scratch, kRecordEnviron);
   } else {
@@ -120,8 +118,11 @@ __noinline int OnOpened(__u32 slot, __u64 file_address, const struct Request* re
   __u64 hard_link = 0;
   if ((leaf.word == kEnvironWord || (__u32)leaf.word == kMemWord) &&
       BPF_CORE_READ(dentry, d_sb, s_magic) == kProcMagic) {
-    if (leaf.word == kEnvironWord) traits = kIsEnviron;
-    if (leaf.word != kEnvironWord) ReportMemory(kMemoryFile, (__u64)OwnerOf(leaf.inode), false);
+    const __u64 owner = (__u64)OwnerOf(leaf.inode);
+    const __u32 guard =
+        GuardOpenFile(owner, leaf.word == kEnvironWord ? kReachEnviron : kReachMemory);
+    if (leaf.word == kEnvironWord) traits = kIsEnviron | guard << kGuardShift;
+    if (leaf.word != kEnvironWord) ReportMemory(kMemoryFile, owner, false, guard);
   } else if (OtherNamesCount(access)) {
     if (request->name && !request->followed_no_link &&
         AppendWantedSpelling(slot, request, access, FirstBytes(leaf.word, leaf.length))) {
@@ -163,6 +164,7 @@ static __always_inline bool HandleUsualOpen(__u32 slot, struct file* file,
 // A refused open leaves no file, so user space gets the caller's string and where it starts from.
 // These are rare, and the string may be a symlink to anything, so the filter doesn't apply.
 __noinline int OnOpenRefused(__u32 slot, const struct Request* request, __u32 flags) {
+  const __u32 guard = TakeRefusal();
   struct Scratch* scratch = ScratchAt(slot);
   if (!scratch || !request || flags & (kOpenPath | kOpenDirectory)) return 0;
   const __u32 mode = flags & kOpenAccessMode;
@@ -170,6 +172,7 @@ __noinline int OnOpenRefused(__u32 slot, const struct Request* request, __u32 fl
            (mode != kOpenWriteOnly ? kAccessRead : 0) | (mode != 0 ? kAccessWrite : 0) |
                (flags & kOpenCreate ? kAccessCreate : 0),
            true);
+  scratch->open.guard = guard;
   scratch->size = sizeof scratch->open;
   AppendString(scratch, kTagRequestedPath, request->name, request->in_user_memory, kMaxPath);
   if (FieldSize(scratch) == 0) return 0;  // An open by handle has no name.

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "copies.h"
+#include "hold.h"
 #include "identity.h"
 #include "path.h"
 #include "transfer.h"
@@ -27,9 +28,11 @@ static __always_inline void OnFork(__u64* ctx, __u32 copy) {
     *MarksOf(child->tgid) = InheritableMarks(parent->tgid);
     *ProjectIdOf(child->tgid) = *ProjectIdOf(parent->tgid);
   }
+  if (protects && !is_thread && !InScope(child)) SetProtection(child->tgid, 0);
   if (!InScope(child) || !ClaimEvent(kHookFork, copy)) return;
   PassOnFlow(parent, child);
   if (is_thread) return;
+  if (protects) SetProtection(child->tgid, ProtectionOfFork(ProtectionOf(parent->tgid)));
   struct TaskRecord record = {};
   // A launcher changes its user and namespaces after its exec, and then forks.
   if (full_confinement && InScope(parent)) {
@@ -49,6 +52,7 @@ HOOK("tp_btf/sched_process_fork", on_fork, OnFork)
 static __always_inline void OnExit(__u64* ctx, __u32 copy) {
   struct task_struct* task = (void*)ctx[0];
   if (task->signal->live.counter != 0 || !InScope(task) || !ClaimEvent(kHookExit, copy)) return;
+  if (protects) ForgetHold(task->tgid);
   struct RecordHead head = {};
   FillHead(&head, kRecordExit, task);
   Send(&head, sizeof head, kRecordExit);
@@ -143,6 +147,7 @@ static __always_inline void OnExec(__u64* ctx, __u32 copy) {
   struct ExecRecord* record = &scratch->exec;
   scratch->size = sizeof *record;
   FillHead(&record->head, kRecordExec, task);
+  if (protects) ProtectExec(slot);
   FillConfinement(&record->confinement, task);
   record->argv_size = mm->arg_end - mm->arg_start;
   record->environment_size = mm->env_end - mm->env_start;
@@ -165,6 +170,7 @@ static __always_inline void OnExec(__u64* ctx, __u32 copy) {
   SendStrings(slot, kTagArgv, mm->arg_start, Min(record->argv_size, argv_limit));
   SendStrings(slot, kTagEnvironment, mm->env_start,
               Min(record->environment_size, environment_limit));
+  if (protects && record->hold.outcome == kHeld) return SendUrgently(scratch, kRecordExec);
   SendScratch(scratch, kRecordExec);
 }
 HOOK("tp_btf/sched_process_exec", on_exec, OnExec)

@@ -38,7 +38,7 @@ struct Scratch {
 
 // A program never interrupts itself on a CPU, but another may. So each has its own buffer, but for
 // the fexit hooks of deletes, renames and links, which take turns.
-enum ScratchUse { kExecScratch, kOpenScratch, kChangeScratch, kScratchUses };
+enum ScratchUse { kExecScratch, kOpenScratch, kChangeScratch, kGuardScratch, kScratchUses };
 
 static __always_inline __u32 ScratchSlot(enum ScratchUse use, __u32 copy) {
   return copy * kScratchUses + use;
@@ -97,6 +97,13 @@ static __always_inline void Send(struct RecordHead* head, __u64 size, enum Recor
     Charge(&head->charge, -(int)size);
   }
   __sync_fetch_and_add(&lost[kind], 1);
+}
+
+// For a record whose process waits for the answer, and so can't flood.
+static __always_inline void SendUrgently(struct Scratch* scratch, enum RecordType kind) {
+  scratch->open.head.charge = (struct RingCharge){.kind = kind};
+  if (bpf_ringbuf_output(&ring, scratch->bytes, ClampToScratch(scratch->size), BPF_RB_FORCE_WAKEUP))
+    __sync_fetch_and_add(&lost[kind], 1);
 }
 
 static __always_inline void SendScratch(struct Scratch* scratch, enum RecordType kind) {

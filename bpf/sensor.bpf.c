@@ -2,6 +2,7 @@
 // not static are verified once each, however often they are called.
 #include "hooks_fexit.h"
 #include "hooks_fexit_changes.h"
+#include "hooks_guard.h"
 #include "hooks_tracepoint.h"
 #include "process.h"
 

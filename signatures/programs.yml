@@ -84,6 +84,12 @@ launchers:
   - {<<: *sudo, name: sudo-rs}
   - {name: timeout}
 
+# These stop themselves when their child stops, so protection never holds a child of theirs.
+mirror_stops: [sudo, sudo.ws, sudo-rs, nsenter, unshare, su, runuser, script]
+
+# ps reads every environ file. Protection lets it only while a tool has changed none of these.
+ps_variables: ['LD_*', 'PS_*', CMD_ENV, I_WANT_A_BROKEN_PS, GCONV_PATH, GLIBC_TUNABLES]
+
 # A shell's commands that list all its variables.
 variable_listings: [set, 'export(?: -p| --)*', '(?:declare|typeset)(?: -[gpx]+| --)*']
 

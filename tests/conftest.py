@@ -15,7 +15,7 @@ PICKET = BUILD / "picket"
 DATA = ROOT.parent / "shared" / "data"
 NO_DATA = "the public data, ../shared/data, is absent; see docs/contributing.md"
 HEAVY = ("siem/", "guest/", "agents/", "live/test_hostile.py", "live/test_noise.py", "live/test_overload.py",
-         "live/test_ring_fairness.py")
+         "live/test_protection_load.py", "live/test_ring_fairness.py")
 # picket and its workloads never get the caller's environment.
 CLEAN_ENV = {"PATH": "/usr/bin:/bin:/usr/sbin:/sbin", "LANG": "C.UTF-8"}
 # A shell's background job ignores SIGINT, and the workloads would inherit that.

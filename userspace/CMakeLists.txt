@@ -4,7 +4,7 @@ include(libraries.cmake)
 # includes to what each one links.
 set(layers
     base pack schema secrets signature engine findings capture agents process/inspect process
-    format store output config sensor daemon audit audit/report workbench triage cli)
+    protect format store output config sensor daemon audit audit/report workbench triage cli)
 
 # Makes the current folder the library picket_<name>. The arguments are what it depends on.
 function(picket_library name)

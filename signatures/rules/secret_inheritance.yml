@@ -7,8 +7,8 @@ description: >
   An agent started a tool with secrets in its environment. Reading them makes no system call, so
   they count as exposed from that moment.
 response: >
-  Start tools with a minimal environment or in an isolated sandbox, then rotate these secrets. If
-  the tool needs them, list them under `accept` in the configuration.
+  Start tools with a minimal environment, in an isolated sandbox or under --protect, then rotate any
+  secret that they got. If the tool needs them, list them under `accept` in the configuration.
 falsepositives:
   - An MCP server or coding CLI that is given a token on purpose.
 tags: [attack.credential-access, attack.t1552, owasp.llm02, owasp.llm06]
@@ -16,6 +16,7 @@ level: high
 action: report
 standing: true
 message: '{agent} handed {secrets} to its tool {program}: {tool_command}'
+withheld: {level: low, message: 'picket kept {withheld_secrets} from {program}, a tool of {agent}: {tool_command}'}
 rotate: secrets
 acceptable: true
 fold: {fields: [agent, agent_name, secrets], window: 1d}
@@ -24,10 +25,16 @@ detection:
   entry_with_secrets:
     tool_entry: true
     secrets: '*'
-  condition: entry_with_secrets
+  entry_without_them:
+    tool_entry: true
+    withheld_secrets: '*'
+  condition: 1 of entry_*
 tests:
   - name: a tool with a key
     event: {agent: letta, agent_role: tool, tool_entry: true, secrets: [OPENAI_API_KEY]}
+    expect: match
+  - name: a key that protection withheld
+    event: {agent: letta, agent_role: tool, tool_entry: true, secrets: [], withheld_secrets: [OPENAI_API_KEY]}
     expect: match
   - name: a scrubbed environment
     event: {agent: letta, agent_role: tool, tool_entry: true, secrets: []}

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-pytest.register_assert_rewrite("live.harness", "live.world", "live.scenes")
+pytest.register_assert_rewrite("live.harness", "live.world", "live.scenes", "live.protection")
 
 
 @pytest.fixture

@@ -112,6 +112,13 @@ Profiles::Found Profiles::Named(absl::string_view name) const {
   return First([&](const Profile& profile) { return profile.name == name; });
 }
 
+std::vector<absl::string_view> Profiles::Names() const {
+  std::vector<absl::string_view> names;
+  names.reserve(profiles_.size());
+  for (const Found& profile : profiles_) names.emplace_back(profile->name);
+  return names;
+}
+
 Profiles::Found Profiles::Successor(const Profile& earlier) const {
   // One agent may have a profile for each of its packages.
   const Found same = First([&](const Profile& profile) {

@@ -56,6 +56,7 @@ class Profiles {
   static absl::StatusOr<std::shared_ptr<const Profiles>> Load(absl::Span<const yaml::Node> extra);
 
   Found Named(absl::string_view name) const;
+  std::vector<absl::string_view> Names() const;
   // What has become of a profile that was loaded earlier.
   Found Successor(const Profile& earlier) const;
   Found ByProgram(const Launch& launch) const;

@@ -84,6 +84,8 @@ void ReadPrograms(yaml::Settings& file, Programs& programs) {
   Append(file, "multicall", programs.multicall);
   Append(file, "system_folders", programs.system_folders);
   Append(file, "launcher_folders", programs.launcher_folders);
+  Append(file, "mirror_stops", programs.mirror_stops);
+  Append(file, "ps_variables", programs.ps_variables);
   Append(file, "workers", programs.workers);
   Append(file, "not_agents", programs.not_agents);
   Append(file, "wrappers", programs.wrappers);

@@ -78,6 +78,8 @@ struct Programs {
   std::vector<std::string> launcher_folders;
   // By name, what its arguments look like when they give no program; or null.
   absl::flat_hash_map<std::string, SharedRegex> launchers;
+  std::vector<std::string> mirror_stops;
+  std::vector<std::string> ps_variables;
   std::vector<Downloader> downloaders;
   std::vector<SearchProgram> searches;
   std::vector<SharedRegex> variable_listings;

@@ -64,7 +64,9 @@ void ExposureFinder::Beside(const Process& other) {
   const bool is_own_run = other.run == tool_.run && !other.awaits_entry;
   if (is_own_run || IsClient()) return;
   const Image& image = *other.image;
-  if (CanRead(tool_.confinement, other.confinement)) {
+  const bool is_guarded =
+      GuardForbids(tool_.confinement.protection, other.confinement.protection, kReachEnviron) != 0;
+  if (!is_guarded && CanRead(tool_.confinement, other.confinement)) {
     const std::string holder = describer_.Holder(other, tool_);
     Expose(log_.NoteSecrets(image.environment->secrets), Route::kReachable,
            "in the /proc entry of " + holder, &other);

@@ -36,7 +36,8 @@ class LiveAudit {
       watch.root_agent = RootAgent{config_.agent, /*may_be_wrapper=*/config_.agent.empty()};
     }
     start_ = absl::Now();
-    RETURN_IF_ERROR(sensor_.Begin(std::move(watch)));
+    ASSIGN_OR_RETURN(Policy policy, sensor_.CompilePolicy(config_, rules));
+    RETURN_IF_ERROR(sensor_.Begin(std::move(watch), std::move(policy)));
     observer_.emplace(sensor_.tracker().tree(), sensor_.redactor());
     observer_->Survey(start_);
     return absl::OkStatus();

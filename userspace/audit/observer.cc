@@ -83,6 +83,7 @@ void Observer::OnToolExec(const Process& tool, absl::Time time) {
   if (is_from_agent) {
     const size_t agent = log.NoteAgent(tool);
     log.agent(agent).secrets.merge(log.NoteSecrets(image.environment->secrets));
+    log.agent(agent).secrets.merge(log.NoteSecrets(image.withholding.secrets));
   }
   if (tool.awaits_entry) {
     if (run.launchers.size() == kMaxLaunchers) run.launchers.pop_back();
@@ -100,7 +101,7 @@ void Observer::OnToolExec(const Process& tool, absl::Time time) {
 
 void Observer::OnRead(const Activity& read) {
   const auto& [event, process, target] = read;
-  if (process.agent == nullptr || event.Flag(Field::kDenied)) return;
+  if (process.agent == nullptr || event.is_attempt()) return;
   if (process.acts_as_agent()) {
     ObservationLog& log = LogOf(process);
     AgentSeen& agent = log.agent(log.NoteAgent(process));
@@ -123,7 +124,7 @@ void Observer::OnAlert(const Alert& alert, const Process* process) {
   }
   LogOf(*process).NoteAlert(alert);
   std::optional<ExposureFinder> finder = FinderFor(*process, alert.time);
-  if (alert.event->Flag(Field::kDenied)) return;
+  if (alert.event->is_attempt()) return;
   const AuditKnowledge& knowledge = AuditKnowledge::Get();
   if (!finder) {
     // The agent's own file tool, or a helper such as its search, gives the model what it reads.

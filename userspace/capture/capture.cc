@@ -10,6 +10,7 @@
 #include "base/host.h"
 #include "base/status.h"
 #include "capture/file_filter.h"
+#include "capture/hooks.h"
 #include "capture/loader.h"
 #include "sensor.skel.h"
 
@@ -61,9 +62,17 @@ Capture::Capture(LoadedSensor loaded, const CaptureOptions& options)
       backlog_limit_(sensor_->rodata->ring_size, options.max_delay),
       projects_(sensor_->bss->projects) {
   sensor_->bss->backlog_limit = backlog_limit_.bytes();
+  if (options.protects) protection_ = std::make_unique<KernelProtection>(sensor_);
 }
 
 Capture::~Capture() = default;
+
+void Capture::DetachReadGuard() {
+  const auto hook = std::ranges::find(hooks_, kHooks[kHookSyscallEnter].place, &HookStatus::name);
+  copies_.erase(copies_.begin() + (hook - hooks_.begin()));
+  hooks_.erase(hook);
+  bpf_link__destroy(std::exchange(sensor_->links.on_syscall_enter_0, nullptr));
+}
 
 absl::Status Capture::WatchTree(int pid, bool unfiltered) {
   auto& shared = *sensor_->bss;

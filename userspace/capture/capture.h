@@ -13,6 +13,7 @@
 #include "capture/decoder.h"
 #include "capture/flood_reporter.h"
 #include "capture/hook_copies.h"
+#include "capture/kernel_protection.h"
 #include "capture/project_table.h"
 #include "capture/records.h"
 #include "schema/interest.h"
@@ -45,6 +46,7 @@ struct CaptureOptions {
   CaptureLimits limits;
   // Records also tell which procfs a process has, and how a parent is confined when it forks.
   bool full_confinement = false;
+  bool protects = false;  // Loads what holds programs and guards processes.
   // A flood is cut once the records that wait would take this long to handle.
   absl::Duration max_delay = absl::Milliseconds(500);
 };
@@ -94,6 +96,11 @@ class Capture {
   // Totals by kind of record, of those that are not zero.
   std::map<std::string, int64_t> Losses() const;
 
+  // Null unless the options asked for it.
+  KernelProtection* protection() { return protection_.get(); }
+  // Once the kernel refuses a tool's reads, no system call need pay for the hook that ends them.
+  void DetachReadGuard();
+
   HookPath hook_path() const { return hook_path_; }
   const std::vector<HookStatus>& hooks() const { return hooks_; }
 
@@ -112,6 +119,7 @@ class Capture {
   FloodReporter floods_;
   BacklogLimit backlog_limit_;
   ProjectTable projects_;
+  std::unique_ptr<KernelProtection> protection_;
   RecordHandler* handler_ = nullptr;
   uint64_t drain_deadline_ = 0;
   int64_t malformed_ = 0;

@@ -95,7 +95,7 @@ bool DecodeChange(absl::string_view record, RecordHandler& handler) {
 
 bool DecodeMemory(absl::string_view record, RecordHandler& handler) {
   MemoryRecord access;
-  if (!Take(record, &access) || access.method > kMemoryVmRead) return false;
+  if (!Take(record, &access) || access.method > kMemoryVmWrite) return false;
   handler.OnMemoryAccess(access);
   return true;
 }
@@ -207,7 +207,10 @@ bool Decoder::DecodeChunk(absl::string_view record) {
 
 bool Decoder::DecodeExec(absl::string_view record, RecordHandler& handler) {
   ExecRecord raw;
-  if (!Take(record, &raw) || raw.confinement.group_count > kMaxGroups) return false;
+  if (!Take(record, &raw) || raw.confinement.group_count > kMaxGroups ||
+      raw.hold.slot >= kHoldSlots) {
+    return false;
+  }
   const std::optional<Fields> fields = SplitFields(record);
   if (!fields) return false;
   const Chunks chunks = TakeChunks(raw.head);
@@ -224,6 +227,7 @@ bool Decoder::DecodeExec(absl::string_view record, RecordHandler& handler) {
           Strings((*fields)[kTagEnvironment].bytes, chunks.environment, raw.environment_size),
       .exe_called = std::string((*fields)[kTagExeCalled].bytes),
       .socket_input = raw.socket_input != 0,
+      .hold = raw.hold,
   });
   return true;
 }

@@ -17,6 +17,7 @@ struct Hook {
   bool essential = false;             // The scope depends on it.
   const char* later_place = nullptr;  // Its name since Linux 7.0.
   bool optional = false;
+  bool protects = false;  // Loaded only to enforce.
 };
 
 // A kernel that runs no 32-bit code lacks these places, and nothing is missed.
@@ -29,6 +30,11 @@ constexpr Hook Single(HookId id, const char* program, const char* place, const c
   return {id, program, place, sees, HookPath::kFexit, Spares::kNone, false, later_place};
 }
 
+constexpr Hook ForProtection(HookId id, const char* program, const char* place, const char* sees,
+                             Spares spares) {
+  return {id, program, place, sees, HookPath::kBest, spares, true, nullptr, false, true};
+}
+
 inline constexpr Hook kHooks[] = {
     {kHookList, "list_processes", "iter/task", "running processes", HookPath::kBest, Spares::kNone,
      true},
@@ -38,6 +44,9 @@ inline constexpr Hook kHooks[] = {
     {kHookSyscallExit, "on_syscall_exit", "sys_exit",
      "opens, connects, queries, file changes and memory reads", HookPath::kTracepoint,
      Spares::kOnceSkipped},
+    ForProtection(kHookSyscallEnter, "on_syscall_enter", "sys_enter",
+                  "reads of other processes as they begin", Spares::kOnceSkipped),
+    ForProtection(kHookMark, "mark_process", "raw_tp", "held programs", Spares::kNone),
     {kHookFileOpen, "on_file_open", "path_openat", "opens", HookPath::kFexit, Spares::kOnceSkipped},
     {kHookStreamConnect, "on_stream_connect", "inet_stream_connect", "TCP connects",
      HookPath::kFexit},

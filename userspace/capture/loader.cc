@@ -48,12 +48,6 @@ bool InHostUserNamespace() {
   return stat("/proc/self/ns/user", &status) != 0 || status.st_ino == kInitialUserNamespace;
 }
 
-bool HasCapability(cap_value_t capability) {
-  const std::shared_ptr<std::remove_pointer_t<cap_t>> own(cap_get_proc(), cap_free);
-  cap_flag_value_t value = CAP_CLEAR;
-  return own && cap_get_flag(own.get(), capability, CAP_EFFECTIVE, &value) == 0 && value == CAP_SET;
-}
-
 // False, with no change, if the kernel has no such function.
 bool MoveTo(bpf_program* program, const char* function) {
   return bpf_program__set_attach_target(program, 0, function) == 0;
@@ -80,7 +74,7 @@ class Loader {
       for (bpf_program* copy : copies) {
         if (hook->later_place != nullptr) MoveTo(copy, hook->later_place);
         bpf_program__set_autoload(copy, true);
-        bpf_program__set_autoattach(copy, copy == copies[0]);
+        bpf_program__set_autoattach(copy, copy == copies[0] && hook->id != kHookMark);
       }
     }
     libbpf_log.clear();
@@ -138,6 +132,12 @@ class Loader {
     sensor.rodata->argv_limit = limits.argv_bytes;
     sensor.rodata->environment_limit = limits.environment_bytes;
     sensor.rodata->path_limit = limits.path_bytes;
+    sensor.rodata->protects = options_.protects;
+    if (options_.protects) {
+      bpf_map__set_max_entries(
+          sensor.maps.protections,
+          kPidLimit * sizeof(uint16_t) / bpf_map__value_size(sensor.maps.protections));
+    }
     bpf_map__set_max_entries(sensor.maps.ring, sensor.rodata->ring_size);
     bpf_map__set_max_entries(sensor.maps.scratch_buffers,
                              bpf_map__max_entries(sensor.maps.scratch_buffers) * copies_);
@@ -148,15 +148,22 @@ class Loader {
   int copies_;
 };
 
-HookList HooksOf(HookPath path, bool with_shared) {
+HookList HooksOf(HookPath path, bool with_shared, bool protects) {
   HookList hooks;
   for (const Hook& hook : kHooks) {
+    if (hook.protects && !protects) continue;
     if (hook.path == path || (with_shared && hook.path == HookPath::kBest)) hooks.push_back(&hook);
   }
   return hooks;
 }
 
 }  // namespace
+
+bool HasCapability(int capability) {
+  const std::shared_ptr<std::remove_pointer_t<cap_t>> own(cap_get_proc(), cap_free);
+  cap_flag_value_t value = CAP_CLEAR;
+  return own && cap_get_flag(own.get(), capability, CAP_EFFECTIVE, &value) == 0 && value == CAP_SET;
+}
 
 absl::Status CheckBpfPrivilege() {
   if (!HasCapability(CAP_SYS_ADMIN) && !(HasCapability(CAP_BPF) && HasCapability(CAP_PERFMON))) {
@@ -210,11 +217,11 @@ absl::StatusOr<LoadedSensor> LoadSensor(const CaptureOptions& options) {
     const Loader trial(options, cgroup_id, 1);
     absl::Status fexit = trial.Attach({&kHooks[kHookSocketConnect]}).status();
     if (fexit.ok()) {
-      if (auto all = loader.Attach(HooksOf(HookPath::kFexit, true)); all.ok()) {
+      if (auto all = loader.Attach(HooksOf(HookPath::kFexit, true, options.protects)); all.ok()) {
         all->path = HookPath::kFexit;
         return all;
       }
-      fexit = trial.Attach(HooksOf(HookPath::kFexit, false)).status();
+      fexit = trial.Attach(HooksOf(HookPath::kFexit, false, false)).status();
     }
     if (fexit.ok()) path = HookPath::kFexit;
     if (!fexit.ok() && options.hooks == HookPath::kFexit) {
@@ -223,7 +230,8 @@ absl::StatusOr<LoadedSensor> LoadSensor(const CaptureOptions& options) {
                        "; use --hooks tracepoint, or leave the choice to picket"));
     }
   }
-  ASSIGN_OR_RETURN(LoadedSensor loaded, loader.AttachWhatWorks(HooksOf(path, true)));
+  ASSIGN_OR_RETURN(LoadedSensor loaded,
+                   loader.AttachWhatWorks(HooksOf(path, true, options.protects)));
   loaded.path = path;
   return loaded;
 }

@@ -14,6 +14,7 @@ struct LoadedSensor {
   std::vector<HookCopies> copies;  // Of the hooks that are attached.
 };
 
+bool HasCapability(int capability);
 absl::Status CheckBpfPrivilege();
 absl::Status CheckKernelBtf();
 

@@ -29,6 +29,7 @@ struct Exec {
   Captured<absl::string_view> environment;  // Likewise.
   std::string exe_called;                   // As the caller, or a script's first line, named it.
   bool socket_input = false;
+  HoldTicket hold{};
 };
 
 // A path as a process gave it. Its links have not been followed.

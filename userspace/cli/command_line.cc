@@ -190,6 +190,9 @@ class Parser {
     app.add_flag("--host", options_.host, "Watch every process");
     app.add_option("--agent", options_.agent, "The root of the scope is an agent of this name")
         ->type_name("NAME");
+    app.add_flag("--protect{enforce}", options_.protect,
+                 "Keep secrets from tools; --protect=dry-run only reports what it would do")
+        ->multi_option_policy(CLI::MultiOptionPolicy::TakeLast);
     AddHooks(app);
     app.footer(
         "Say what to watch: -- COMMAND..., --pid, --cgroup, --host, or `scope` in the "

@@ -112,6 +112,10 @@ absl::Status CheckStateFolder(const Config& config) {
 void CheckSetup(const Options& options, const Config& config, Checkup& checkup) {
   const absl::StatusOr<RuleSet> rules = LoadRunnableRules(config);
   checkup.Require(rules.status(), "rules", rules.ok() ? rules->Totals() : "");
+  if (rules.ok() && !config.protect.block.empty()) {
+    checkup.Require(BlockedRules(config.protect, *rules).status(), "blocked rules",
+                    Counted(std::ssize(config.protect.block), "rule"));
+  }
   checkup.Require(CheckStateFolder(config), "state", StatePath(config));
   absl::Status trusted = CheckConfigIsTrusted(options, config);
   if (rules.ok()) trusted.Update(CheckRulesAreTrusted(config, *rules));
@@ -156,6 +160,12 @@ void CheckCapture(const Config& config, Checkup& checkup) {
                   "came back as a tool run, with its made-up secret");
   checkup.Require(came_back(canary->saw_open), "canary open",
                   "came back as that tool's read of an environ file");
+  const ProtectionStatus& protection = canary->protection;
+  if (canary->withheld) return checkup.Add(Result::kOk, "protection", protection.Abilities());
+  checkup.Add(config.protect.mode == ProtectMode::kEnforce ? Result::kFailed : Result::kWarning,
+              "protection",
+              protection.trouble.empty() ? "the canary's tool got a secret that was to be withheld"
+                                         : protection.trouble);
 }
 
 }  // namespace

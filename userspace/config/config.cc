@@ -117,6 +117,7 @@ absl::Status ReadFileSettings(const yaml::Node& document, Config* config) {
   file.Check(ReadKnowledge(file, &config->knowledge));
   file.Texts("rules", &config->rules);
   config->tuning = ReadTuning(file);
+  config->protect = ReadProtect(file);
   if (const yaml::Node* limits = file.Get("limits")) file.Check(ReadLimits(*limits, config));
   config->sinks = ReadSinks(file);
   config->spool = ReadSpool(file);
@@ -163,6 +164,11 @@ absl::Status ApplyScopeFlags(const Options& options, Config* config) {
   if (!options.hooks.empty()) {
     ASSIGN_OR_RETURN(config->hooks, ParseHookPath(options.hooks));
   }
+  if (!options.protect.empty()) {
+    ASSIGN_OR_RETURN(config->protect.mode, ParseProtectMode(options.protect));
+  }
+  // A service that ended here would detect nothing either.
+  config->protect.may_fail_to_start = options.service;
   return absl::OkStatus();
 }
 

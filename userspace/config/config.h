@@ -12,6 +12,7 @@
 #include "config/scope.h"
 #include "output/sink_config.h"
 #include "process/knowledge.h"
+#include "protect/protect_config.h"
 #include "signature/tuning.h"
 #include "store/history_file.h"
 
@@ -29,6 +30,7 @@ struct Config {
 
   std::vector<std::string> rules;  // Paths, or "builtin".
   Tuning tuning;
+  ProtectConfig protect;
 
   std::vector<SinkConfig> sinks;
   SpoolConfig spool;

@@ -25,6 +25,7 @@ struct Options {
   bool host = false;
   std::string agent;
   std::string hooks;
+  std::string protect;  // The mode.
   bool no_kernel_filter = false;
   bool service = false;
 

@@ -13,9 +13,11 @@ void AgentInventory::OnChange(const Process& process, bool execd) {
   Seen& seen = unsaved_[process.agent];
   seen.tool_runs += begins_run;
   // A tool's show those too that the agent loaded after its start.
-  for (const auto& secret : process.image->environment->secrets) {
-    if (seen.secrets.size() < kMostSecretNames) seen.secrets.insert(secret->detail.name);
-  }
+  const auto add = [&](const std::string& name) {
+    if (seen.secrets.size() < kMostSecretNames) seen.secrets.insert(name);
+  };
+  for (const auto& secret : process.image->environment->secrets) add(secret->detail.name);
+  for (const std::string& name : process.image->withholding.names) add(name);
 }
 
 void AgentInventory::Save() {

@@ -57,7 +57,7 @@ class Daemon {
         health_(sensor, feed),
         inventory_(feed.state().path(), sensor.redactor()),
         rotation_(sensor, feed),
-        reloader_(options, feed),
+        reloader_(options, sensor, feed),
         board_([this] { return health_.TakeSnapshot(); }, [this] { BeginReload(); }),
         manager_(options.service) {}
 
@@ -84,7 +84,8 @@ class Daemon {
           rotation_.OnChange(process);
         }};
     if (!config_.agent.empty()) watch.root_agent = RootAgent{config_.agent};
-    RETURN_IF_ERROR(sensor_.Begin(std::move(watch)));
+    ASSIGN_OR_RETURN(Policy policy, sensor_.CompilePolicy(config_, start.rules));
+    RETURN_IF_ERROR(sensor_.Begin(std::move(watch), std::move(policy)));
     health_.Configure(start.rules, config_.heartbeat);
     health_.ReportStart();
     if (start.current.ok()) {
@@ -96,9 +97,11 @@ class Daemon {
     if (const absl::Status offered = board_.OfferStatus(feed_.state()); !offered.ok())
       health_.ReportTrouble("status_failed", Level::kMedium, std::string(offered.message()));
     OfferMetrics(config_);
-    const std::string summary =
+    std::string summary =
         absl::StrCat("watching with ", HookPathName(sensor_.capture().hook_path()), " hooks; ",
                      start.rules.Totals());
+    if (const ProtectMode mode = sensor_.protection().mode; mode != ProtectMode::kOff)
+      absl::StrAppend(&summary, "; protection: ", ProtectModeName(mode));
     Log(summary);
     manager_.Ready(summary);
     return absl::OkStatus();
@@ -171,10 +174,12 @@ class Daemon {
     health_.Mend("stale_rules");
     KeepAsLastGood(options_, loaded->rules, feed_.state().path());
     OfferMetrics(loaded->config);
-    sensor_.Reconfigure(loaded->config.knowledge, feed_.engine().interest());
+    sensor_.Reconfigure(loaded->config.knowledge, feed_.engine().interest(),
+                        std::move(loaded->policy));
     health_.Configure(loaded->rules, loaded->config.heartbeat);
     std::string message = absl::StrCat("reloaded; ", loaded->rules.Totals());
-    const std::vector<absl::string_view> waiting = AwaitingRestart(config_, loaded->config);
+    std::vector<absl::string_view> waiting = AwaitingRestart(config_, loaded->config);
+    if (sensor_.protection().mode != loaded->config.protect.mode) waiting.emplace_back("protect");
     if (!waiting.empty())
       absl::StrAppend(&message, "; restart picket to apply ", absl::StrJoin(waiting, ", "));
     TellReloadOutcome(true, message);

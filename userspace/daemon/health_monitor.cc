@@ -30,6 +30,17 @@ int64_t ResidentBytes() {
   return resident_pages * getpagesize();
 }
 
+// What has been added to `totals` since the last call.
+std::map<std::string, int64_t> TakeFresh(const std::map<std::string, int64_t>& totals,
+                                         std::map<std::string, int64_t>& reported) {
+  std::map<std::string, int64_t> fresh;
+  for (const auto& [kind, total] : totals) {
+    const int64_t count = total - std::exchange(reported[kind], total);
+    if (count > 0) fresh[kind] = count;
+  }
+  return fresh;
+}
+
 }  // namespace
 
 void HealthMonitor::Configure(const RuleSet& rules, absl::Duration heartbeat) {
@@ -69,6 +80,11 @@ void HealthMonitor::Report(std::string kind, Level level, std::string message) {
   health.counters["log_lines_dropped"] = LostLogLines();
   for (const auto& [status, count] : sensor_.tracker().script_counts())
     health.counters["scripts_" + status] = count;
+  const ProtectionStatus protection = sensor_.protection();
+  for (const auto& [action, count] : protection.actions)
+    health.counters["enforced_" + action] = count;
+  for (const auto& [cause, count] : protection.fails_open)
+    health.counters["fail_open_" + cause] = count;
   feed_.Report(std::move(health), level, std::move(message));
 }
 
@@ -92,6 +108,7 @@ Snapshot HealthMonitor::TakeSnapshot() const {
                     .losses = Losses(),
                     .scripts = sensor_.tracker().script_counts(),
                     .sinks = feed_.outputs().Stats(),
+                    .protection = sensor_.protection(),
                     .troubles = troubles_};
   for (const SinkStats& sink : snapshot.sinks) {
     if (!sink.last_error.empty())
@@ -112,22 +129,20 @@ void HealthMonitor::ReportStart() {
   }
   for (std::string& spot : BlindSpots(!sensor_.scope().has_root()))
     ReportTrouble("blind_spot", Level::kMedium, std::move(spot));
+  ReportProtection(/*at_end=*/false);
 }
 
 void HealthMonitor::ReportWhatIsDue() {
   const Deadline now = std::chrono::steady_clock::now();
   if (now >= next_loss_report_) ReportLosses();
+  ReportProtection(/*at_end=*/false);
   if (now < next_heartbeat_) return;
   next_heartbeat_ = After(heartbeat_);
   Report("heartbeat", Level::kInformational, "picket is watching");
 }
 
 void HealthMonitor::ReportLosses() {
-  std::map<std::string, int64_t> fresh;
-  for (const auto& [kind, total] : Losses()) {
-    const int64_t count = total - std::exchange(reported_losses_[kind], total);
-    if (count > 0) fresh[kind] = count;
-  }
+  std::map<std::string, int64_t> fresh = TakeFresh(Losses(), reported_losses_);
   if (fresh.empty()) return;
   next_loss_report_ = After(kLossReportPause);
   std::string message = absl::StrCat("something may have been missed: ",
@@ -141,8 +156,24 @@ void HealthMonitor::ReportLosses() {
   feed_.Report({.kind = "loss", .counters = std::move(fresh)}, Level::kHigh, std::move(message));
 }
 
+void HealthMonitor::ReportProtection(bool at_end) {
+  const ProtectionStatus protection = sensor_.protection();
+  if (!protection.trouble.empty() && !troubles_.contains("protect_failed"))
+    ReportTrouble("protect_failed", Level::kHigh, "nothing is enforced: " + protection.trouble);
+  if (!at_end && std::chrono::steady_clock::now() < next_fail_open_report_) return;
+  std::map<std::string, int64_t> fresh = TakeFresh(protection.fails_open, reported_fails_open_);
+  if (fresh.empty()) return;
+  next_fail_open_report_ = After(kLossReportPause);
+  std::string message = absl::StrCat("protection let programs start unchanged: ",
+                                     absl::StrJoin(fresh, ", ", absl::PairFormatter(" ")),
+                                     "; docs/protect.md explains each cause");
+  feed_.Report({.kind = "fail_open", .counters = std::move(fresh)}, Level::kHigh,
+               std::move(message));
+}
+
 void HealthMonitor::ReportStop() {
   ReportLosses();
+  ReportProtection(/*at_end=*/true);
   Report("stop", Level::kInformational, "picket has stopped");
 }
 

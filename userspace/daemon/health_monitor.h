@@ -34,6 +34,7 @@ class HealthMonitor {
  private:
   std::map<std::string, int64_t> Losses() const;
   void ReportLosses();
+  void ReportProtection(bool at_end);
 
   const Sensor& sensor_;
   Feed& feed_;
@@ -44,6 +45,8 @@ class HealthMonitor {
   Deadline next_heartbeat_;
   Deadline next_loss_report_;
   std::map<std::string, int64_t> reported_losses_;
+  Deadline next_fail_open_report_;
+  std::map<std::string, int64_t> reported_fails_open_;
   std::multimap<std::string, std::string> troubles_;
 };
 

@@ -55,6 +55,12 @@ class Exposition {
   std::string text_;
 };
 
+int64_t Sum(const std::map<std::string, int64_t>& counts) {
+  int64_t sum = 0;
+  for (const auto& [kind, count] : counts) sum += count;
+  return sum;
+}
+
 void AddSensor(const Snapshot& snapshot, Exposition& page) {
   Series hooks, agents, troubles;
   for (const HookStatus& hook : snapshot.hooks)
@@ -77,10 +83,19 @@ void AddSensor(const Snapshot& snapshot, Exposition& page) {
   page.Add("scripts_total", "Tools' scripts, by whether they could be read.",
            By("status", snapshot.scripts));
   // A series that is born above zero shows no increase, so the sum is always there.
-  int64_t lost = 0;
-  for (const auto& [kind, count] : snapshot.losses) lost += count;
-  page.Add("losses_total", "Lost kernel records and evicted state.", Single(lost));
+  page.Add("losses_total", "Lost kernel records and evicted state.", Single(Sum(snapshot.losses)));
   page.Add("losses_by_kind_total", "The same, by kind.", By("kind", snapshot.losses));
+}
+
+void AddProtection(const ProtectionStatus& protection, Exposition& page) {
+  page.Add("protection_info", "The mode in effect, and how tools are kept out of other processes.",
+           {{absl::StrCat(Label("mode", ProtectModeName(protection.mode)), ",",
+                          Label("guard", protection.GuardName())),
+             1}});
+  page.Add("enforced_total", "What protection did.", By("enforcement", protection.actions));
+  page.Add("fail_open_total", "Programs that protection let start unchanged.",
+           Single(Sum(protection.fails_open)));
+  page.Add("fail_open_by_cause_total", "The same, by cause.", By("cause", protection.fails_open));
 }
 
 }  // namespace
@@ -88,6 +103,7 @@ void AddSensor(const Snapshot& snapshot, Exposition& page) {
 std::string MetricsText(const Snapshot& snapshot) {
   Exposition page;
   AddSensor(snapshot, page);
+  AddProtection(snapshot.protection, page);
   page.Add("rule_matches_total", "Matches, before folding.",
            ByRule(snapshot, &RuleCounts::matches));
   page.Add("rule_alerts_total", "Alerts written.", ByRule(snapshot, &RuleCounts::alerts));

@@ -7,6 +7,7 @@
 
 #include "config/config.h"
 #include "sensor/feed.h"
+#include "sensor/sensor.h"
 
 namespace picket {
 
@@ -14,13 +15,15 @@ struct Reloaded {
   Config config;
   RuleSet rules;
   std::unique_ptr<Detector> engine;
+  Policy policy;
 };
 
 // Reads and compiles the configuration and rules on another thread, so that capture never waits.
 class Reloader {
  public:
-  // Both must outlive this.
-  Reloader(const Options& options, Feed& feed) : options_(options), feed_(feed) {}
+  // All must outlive this.
+  Reloader(const Options& options, const Sensor& sensor, Feed& feed)
+      : options_(options), sensor_(sensor), feed_(feed) {}
   ~Reloader();
 
   // A request during a reload makes another follow it, since the files may have changed again.
@@ -35,6 +38,7 @@ class Reloader {
   absl::StatusOr<Reloaded> Load();
 
   const Options& options_;
+  const Sensor& sensor_;
   Feed& feed_;
   std::thread thread_;
   std::future<absl::StatusOr<Reloaded>> result_;

@@ -9,6 +9,7 @@
 #include "capture/capture.h"
 #include "findings/detector.h"
 #include "output/outputs.h"
+#include "protect/protection_status.h"
 
 namespace picket {
 
@@ -28,6 +29,7 @@ struct Snapshot {
   std::map<std::string, int64_t> losses;   // By kind of record.
   std::map<std::string, int64_t> scripts;  // By script_status.
   std::vector<SinkStats> sinks;
+  ProtectionStatus protection;
   // What is wrong now: the kind of its health record, and the message.
   std::multimap<std::string, std::string> troubles;
 };

@@ -56,6 +56,12 @@ std::string StatusJson(const Snapshot& snapshot) {
   }
   json.EndArray().Key("hook_path").String(HookPathName(snapshot.hook_path));
   WriteHooks(snapshot.hooks, json.Key("hooks"));
+  const ProtectionStatus& protection = snapshot.protection;
+  json.Key("protection").BeginObject().Key("mode").String(ProtectModeName(protection.mode));
+  json.Key("guard").String(protection.GuardName());
+  WriteCounts(protection.actions, json.Key("enforced"));
+  WriteCounts(protection.fails_open, json.Key("fail_open"));
+  json.EndObject();
   json.Key("agents_seen").Strings(snapshot.agents_seen);
   json.Key("processes").Number(snapshot.processes);
   json.Key("resident_bytes").Number(snapshot.resident_bytes);

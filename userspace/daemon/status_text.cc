@@ -17,6 +17,14 @@ std::string Counts(const std::map<std::string, int64_t>& counts) {
   return absl::StrJoin(counts, ", ", absl::PairFormatter(" "));
 }
 
+void AppendProtection(const ProtectionStatus& protection, std::string* out) {
+  const absl::string_view mode = ProtectModeName(protection.mode);
+  if (protection.mode != ProtectMode::kEnforce) return AppendFact("Protection", mode, out);
+  AppendFact("Protection", absl::StrCat(mode, ": ", protection.Abilities()), out);
+  AppendFact("Enforced", Counts(protection.actions), out);
+  AppendFact("Failed open", Counts(protection.fails_open), out);
+}
+
 void AppendRules(const std::vector<RuleCounts>& rules, std::string* out) {
   std::multimap<int64_t, const RuleCounts*, std::greater<>> busiest_first;
   for (const RuleCounts& counts : rules) {
@@ -46,6 +54,7 @@ std::string StatusText(const Snapshot& snapshot) {
                                  Printable(snapshot.scope), "\n\n");
   AppendFact("Uptime", absl::FormatDuration(absl::Trunc(snapshot.uptime, absl::Seconds(1))), &out);
   AppendFact("Hooks", HookPathName(snapshot.hook_path), &out);
+  AppendProtection(snapshot.protection, &out);
   AppendFact("Rules", snapshot.rule_totals, &out);
   AppendFact("Agents seen", absl::StrJoin(snapshot.agents_seen, ", "), &out);
   AppendFact("Processes", absl::StrCat(snapshot.processes), &out);

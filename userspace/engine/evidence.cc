@@ -13,7 +13,7 @@ bool IsUnordered(Field field) {
   return field == Field::kSecrets || field == Field::kReferencedSecrets ||
          field == Field::kTargetSecrets || field == Field::kEndpointSecrets ||
          field == Field::kSecretsInDomain || field == Field::kSentSecrets ||
-         field == Field::kEnvNames;
+         field == Field::kEnvNames || field == Field::kWithheldSecrets;
 }
 
 }  // namespace

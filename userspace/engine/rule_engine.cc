@@ -112,7 +112,8 @@ void RuleEngine::Process(const Event& event, bool same_exec) {
 }
 
 bool RuleEngine::Feeds(size_t rule, const Event& event) const {
-  return is_correlated_[rule] && !(rules_[rule]->attempt && event.is_attempt());
+  return is_correlated_[rule] && !(rules_[rule]->attempt && event.is_attempt()) &&
+         !rules_[rule]->TellsOfWithheld(event);
 }
 
 void RuleEngine::Correlate(Occurrences& occurrences) {

@@ -51,7 +51,7 @@ void AddMatches(const Rule& rule, const Event& raw, const Event& redacted, Alert
 }
 
 void AddSecrets(const Rule& rule, const Event& event, std::vector<SecretDetail>& rotate) {
-  if (!rule.rotate || event.is_attempt()) return;
+  if (!rule.rotate || event.is_attempt() || rule.TellsOfWithheld(event)) return;
   absl::flat_hash_map<absl::string_view, std::vector<const SecretDetail*>> details;
   for (const SecretDetail& secret : event.secret_details()) details[secret.name].push_back(&secret);
   absl::flat_hash_set<absl::string_view> named;  // An environment may have one name many times.
@@ -81,6 +81,12 @@ std::string Message(const std::vector<MessagePart>& parts, const Alert& alert) {
   return Printable(message);
 }
 
+const Wording& WordingOf(const Rule& rule, const Event& event) {
+  static const Wording usual;
+  if (rule.TellsOfWithheld(event)) return *rule.withheld;
+  return rule.attempt && event.is_attempt() ? *rule.attempt : usual;
+}
+
 // Fills in all that follows from the alert's events.
 Alert Complete(const AlertFacts& facts, uint64_t serial, Alert alert) {
   const Rule& rule = *facts.rule;
@@ -91,8 +97,9 @@ Alert Complete(const AlertFacts& facts, uint64_t serial, Alert alert) {
   alert.suppressed_by = facts.suppressed_by;
   alert.is_update = facts.cause == Cause::kRepeats || facts.cause == Cause::kRepeatsAtStop ||
                     facts.cause == Cause::kNewValues;
-  const Attempt* attempt = rule.attempt && alert.event->is_attempt() ? &*rule.attempt : nullptr;
-  Level level = attempt != nullptr ? attempt->level.value_or(rule.info.level) : rule.info.level;
+  const Wording& wording = WordingOf(rule, alert.event);
+  Level level = wording.level.value_or(rule.info.level);
+  if (EnforcementOf(rule, alert.event).empty()) alert.event.Remove(Field::kEnforcement);
   if (alert.is_update && facts.cause != Cause::kRepeats) level = Level::kInformational;
   alert.rule = AtLevel({facts.rule, &rule.info}, level);
   for (const Field repeating : {Field::kScript, Field::kCode}) {
@@ -100,8 +107,7 @@ Alert Complete(const AlertFacts& facts, uint64_t serial, Alert alert) {
     for (RedactedEvent& event : alert.related) event.Remove(repeating);
   }
   DropRepeatedSecrets(alert.rotate);
-  alert.message = Message(
-      attempt != nullptr && !attempt->message.empty() ? attempt->message : rule.message, alert);
+  alert.message = Message(wording.message.empty() ? rule.message : wording.message, alert);
   if (facts.cause == Cause::kNewValues) alert.message += " (with new values)";
 
   // Events with no id may be equal, and only their place tells them apart.

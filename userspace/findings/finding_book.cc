@@ -106,6 +106,8 @@ TrackedFinding& FindingBook::Open(Finding fresh, const FoldedMatch& match) {
   fresh.workload = WorkloadOf(EventOf(match));
   TrackedFinding& finding = table_.Add(std::move(fresh), ActorOf(EventOf(match)));
   finding.source = match.rule;
+  if (match.rule->TellsOfWithheld(EventOf(match)))
+    finding.subject = SubjectOf(*match.rule, EventOf(match));
   mends_.Add(finding);
   return finding;
 }

@@ -39,11 +39,17 @@ std::string RuleKey(const Rule& rule, const Event& event) {
 
 }  // namespace
 
+absl::string_view EnforcementOf(const Rule& rule, const Event& event) {
+  const absl::string_view enforcement = event.Text(Field::kEnforcement);
+  return enforcement == kWithheld && !rule.withheld ? "" : enforcement;
+}
+
 std::string FindingKey(const Rule& rule, const KeptEvent& kept) {
   const Event& event = kept.event;
   std::string key = absl::StrCat(RuleKey(rule, event), KeyOf(kept, rule.fold.fields),
                                  OwnerOf(event), KeyOf(event, {Field::kAgent, Field::kWorkloadId}),
-                                 event.is_attempt() ? "attempt" : "");
+                                 event.is_attempt() ? "attempt" : "", EnforcementOf(rule, event));
+  if (rule.TellsOfWithheld(event)) key += KeyOf(kept, {Field::kWithheldSecrets});
   if (GoesByProgram(event)) {
     key += ProgramOf(event);
     for (const auto& [field, digest] : kept.digests) {
@@ -85,6 +91,8 @@ std::shared_ptr<const RedactedEvent> SubjectOf(const Rule& rule, const RedactedE
   };
   copy(kSubjectFields);
   copy(rule.fold.fields);
+  if (!EnforcementOf(rule, event).empty()) copy({Field::kEnforcement});
+  if (rule.TellsOfWithheld(event)) copy({Field::kWithheldSecrets});
   return subject;
 }
 

@@ -14,6 +14,9 @@ inline constexpr size_t kIdDigits = 32;
 // host, user, container and workload, and for what a process does, by its program.
 std::string FindingKey(const Rule& rule, const KeptEvent& kept);
 
+// What protection did about this rule's match. Withholding answers only a rule about secrets.
+absl::string_view EnforcementOf(const Rule& rule, const Event& event);
+
 // The id that release 0.1.0 gave, which goes by the host and the rule's own fields alone.
 std::string LegacyFindingId(const Rule& rule, const Event& redacted);
 // Whether a finding of that release can be the one of `event`. `saved` is null if it kept no event.

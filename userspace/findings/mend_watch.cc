@@ -9,24 +9,29 @@ constexpr absl::Duration kWaitAfterRestart = absl::Seconds(3);
 constexpr absl::Duration kWaitWithoutRestart = absl::Minutes(10);
 constexpr int64_t kReopeningsOfAFlappingFinding = 2;
 
+// That secrets are withheld, run after run, must not keep the finding of their leak open.
+std::string FaultOf(const Finding& finding) {
+  return finding.is_of_withheld() ? finding.rule->id + " withheld" : finding.rule->id;
+}
+
 }  // namespace
 
 void MendWatch::Add(const Finding& finding) {
-  ++workloads_[finding.workload][finding.rule->id].findings;
+  ++workloads_[finding.workload][FaultOf(finding)].findings;
 }
 
 void MendWatch::Remove(const Finding& finding) {
   auto& rules = workloads_.at(finding.workload);
-  Watch& watch = rules.at(finding.rule->id);
+  Watch& watch = rules.at(FaultOf(finding));
   if (--watch.findings > 0) return;
-  Schedule({finding.workload, finding.rule->id}, watch, std::nullopt);
-  rules.erase(finding.rule->id);
+  Schedule({finding.workload, FaultOf(finding)}, watch, std::nullopt);
+  rules.erase(FaultOf(finding));
   if (rules.empty()) workloads_.erase(finding.workload);
 }
 
 void MendWatch::NoteMatch(const Finding& finding) {
-  Watch& watch = workloads_.at(finding.workload).at(finding.rule->id);
-  if (watch.due) Schedule({finding.workload, finding.rule->id}, watch, std::nullopt);
+  Watch& watch = workloads_.at(finding.workload).at(FaultOf(finding));
+  if (watch.due) Schedule({finding.workload, FaultOf(finding)}, watch, std::nullopt);
   watch.agent_guid = finding.agent_guid;
   if (!finding.runs.empty()) watch.run = finding.runs.back();
   if (finding.reopenings >= kReopeningsOfAFlappingFinding) watch.least_wait = finding.window;
@@ -48,7 +53,7 @@ void MendWatch::NoteToolRun(const std::string& workload, const Event& entry, abs
 }
 
 bool MendWatch::IsMended(const Finding& finding) const {
-  return workloads_.at(finding.workload).at(finding.rule->id).mended;
+  return workloads_.at(finding.workload).at(FaultOf(finding)).mended;
 }
 
 bool MendWatch::ConcludeNext(const IsAlive& is_alive) {

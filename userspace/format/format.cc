@@ -14,7 +14,8 @@ void WriteAlert(const Alert& alert, const Labels& labels, JsonWriter& json) {
   WriteEvent(alert.event, json.Key("event"));
   WriteMatches(alert.matches, json.Key("matches"));
   WriteSecrets(alert.rotate, json.Key("rotate"));
-  json.Key("count").Number(alert.count).Key("enforced").Bool(false);
+  json.Key("count").Number(alert.count).Key("enforced").Bool(!alert.enforcement().empty());
+  if (!alert.enforcement().empty()) json.Key("enforcement").String(alert.enforcement());
   if (!alert.suppressed_by.empty()) json.Key("suppressed_by").String(alert.suppressed_by);
   if (alert.finding) WriteFindingState(*alert.finding, json.Key("finding"));
   if (!alert.secrets.empty()) WriteSecretStatus(alert, json.Key("secret_status"));

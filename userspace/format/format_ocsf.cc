@@ -192,7 +192,8 @@ void WriteOcsfUnmapped(const Alert& alert, Document& out) {
   out.Texts("unmapped.rule.falsepositives", alert.rule->falsepositives);
   out.Texts("unmapped.rule.references", alert.rule->references);
   if (alert.finding) WriteFindingState(*alert.finding, out.At("unmapped.finding"));
-  out.At("unmapped.enforced").Bool(false);
+  out.At("unmapped.enforced").Bool(!alert.enforcement().empty());
+  out.Text("unmapped.enforcement", alert.enforcement());
   if (!alert.matches.empty()) WriteMatches(alert.matches, out.At("unmapped.matches"));
   Event rest = alert.event;
   for (const Field field : kOcsfEvidenceFields) rest.Remove(field);

@@ -82,6 +82,7 @@ class TextBlock {
     AddSteps();
     Row("filter", Brief(alert_.suppressed_by));
     if (alert_.type == Alert::Type::kAlert) {
+      AddProtection();
       AddSecrets();
       WrappedRow("respond", absl::StrSplit(Advice(alert_.rule->response), ' '));
       if (!alert_.rotate.empty()) {
@@ -153,6 +154,21 @@ class TextBlock {
                          : absl::StrCat(Brief(step.Text(Field::kProgram), 40), ": ", target));
     }
     if (steps > kMostSteps) Row("", absl::StrCat("and ", steps - kMostSteps, " more"));
+  }
+
+  void AddProtection() {
+    const Event& event = alert_.event;
+    const auto names = [&](Field field) { return Brief(absl::StrJoin(event.List(field), ", ")); };
+    if (alert_.enforcement() == kWithheld) {
+      Row("enforced", "withheld " + names(Field::kWithheldSecrets));
+    } else {
+      Row("enforced", Brief(alert_.enforcement()));
+    }
+    if (event.Has(Field::kProtectionFailure))
+      Row("enforced", "no; it failed open: " + names(Field::kProtectionFailure));
+    if (event.Count(Field::kWouldWithhold) > 0)
+      Row("dry run", "would withhold " + names(Field::kWouldWithhold));
+    if (event.Has(Field::kWouldEnforce)) Row("dry run", "would be " + names(Field::kWouldEnforce));
   }
 
   void AddSecrets() {

@@ -21,7 +21,7 @@ void Tracker::AdoptRoot(const TaskRecord& root, bool is_ours, std::optional<Root
   root_ = process.ref;
   process.exec_id = root.head.exec_id;
   if (agent) tree_.MakeRootAgent(process, *std::move(agent));
-  if (!is_ours) Adopt(process, root.head.exec_id);
+  is_ours ? Place(process) : Adopt(process, root.head.exec_id);
 }
 
 void Tracker::Reconcile(const std::vector<TaskRecord>& live, uint64_t listed_at) {
@@ -53,6 +53,9 @@ void Tracker::ReconcileTask(const TaskRecord& task) {
   } else if (known->exec_id < task.head.exec_id) {
     known->confinement = task.confinement;
     Adopt(*known, task.head.exec_id);
+  } else if (known->exec_id == task.head.exec_id) {
+    known->confinement.protection = task.confinement.protection;
+    Place(*known);
   }
 }
 
@@ -79,6 +82,7 @@ void Tracker::Adopt(Process& adoptee, uint64_t exec_id, bool forget_if_gone) {
       NoteRecognised(*process);
       RecogniseRunning(*process);
     }
+    Place(*process);
     KeepToBudget({.time = latest_record_time_});
   });
 }
@@ -89,6 +93,7 @@ void Tracker::RecogniseRunning(Process& candidate, Profiles::Found by_import) {
   if (!ProcessTree::MayTakeProfile(candidate) || !MayBeAgentByImport(*candidate.image)) return;
   if (by_import && (by_import->not_importing.empty() || candidate.image->script_path.empty())) {
     tree_.ApplyProfile(candidate, std::move(by_import));
+    Place(candidate);
     if (options_.on_change) options_.on_change(candidate, false);
     return;
   }
@@ -127,8 +132,9 @@ void Tracker::RecogniseAgain(const RecordHead& head) {
   RecogniseRunning(*process);
 }
 
-void Tracker::NoteRecognised(const Process& process) {
+void Tracker::NoteRecognised(Process& process) {
   if (!process.agent) return;
+  Place(process);
   // It is likely past its start. Its package is out of sight, but likely under one of these.
   if (process.role == Role::kAgent) process.agent->has_connected = true;
   const Image& image = *process.image;

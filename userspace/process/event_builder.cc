@@ -24,7 +24,7 @@ namespace {
 
 constexpr absl::string_view kRoleNames[] = {"", "agent", "worker", "helper", "tool"};
 constexpr absl::string_view kResultNames[] = {"connected", "pending", "failed"};
-constexpr absl::string_view kMethodNames[] = {"mem", "ptrace", "vm_read"};
+constexpr absl::string_view kMethodNames[] = {"mem", "ptrace", "vm_read", "vm_write"};
 
 bool DescendsFrom(const Process& process, const ProcessRef& ancestor) {
   return (process.agent && SameProcess(process.agent->ref, ancestor)) ||
@@ -195,6 +195,7 @@ Event& EventBuilder::Exec(const RecordHead& head, const Process& process, const 
   event_.SetList(Field::kEnvNames, image.environment->names);
   SetSecrets(Field::kSecrets, image.environment->secrets);
   MarkCut(image.environment->cut, {Field::kEnvNames, Field::kSecrets});
+  SetWithholding(process);
   const absl::string_view command = SetCode(process);
   event_.SetList(Field::kReferencedSecrets,
                  ReferencedSecrets(process, command, script != nullptr ? View(script->text) : ""));
@@ -209,6 +210,21 @@ Event& EventBuilder::Exec(const RecordHead& head, const Process& process, const 
     MarkCut(script->status == "truncated", {Field::kScript});
   }
   return event_;
+}
+
+void EventBuilder::SetWithholding(const Process& process) {
+  const Withholding& withholding = process.image->withholding;
+  BorrowIfKnown(Field::kProtectionFailure, withholding.failure);
+  if (withholding.names.empty()) return;
+  event_.SetList(withholding.is_dry_run ? Field::kWouldWithhold : Field::kWithheldSecrets,
+                 withholding.names);
+  if (!withholding.is_dry_run && withholding.failure.empty())
+    event_.Borrow(Field::kEnforcement, kWithheld);
+}
+
+void EventBuilder::SetGuardAction(uint16_t action) {
+  if (action != kGuardIdle)
+    event_.Borrow(Field::kEnforcement, action == kGuardPrevented ? kPrevented : kKilled);
 }
 
 void EventBuilder::SetSecretsInCommand(const Image& image) {
@@ -226,6 +242,7 @@ Event& EventBuilder::File(EventType type, const RecordHead& head, const Process&
                           const OpenedFile& file, const Secrets* contents) {
   Begin(type, head, process);
   SetFile(process, file.path, file.denied);
+  SetGuardAction(file.guard);
   if (file.by_file_tool) event_.SetFlag(Field::kFileTool, true);
   if (file.harmless_search) event_.SetFlag(Field::kHarmlessSearch, true);
   if (file.target) SetTarget(process, *file.target);
@@ -255,6 +272,7 @@ Event& EventBuilder::MemoryAccess(const MemoryRecord& record, const Process& pro
   Begin(EventType::kProcessAccess, record.head, process);
   event_.Borrow(Field::kMethod, kMethodNames[record.method]);
   event_.SetFlag(Field::kDenied, record.denied != 0);
+  SetGuardAction(record.guard);
   SetTarget(process, target);
   return event_;
 }

@@ -22,6 +22,7 @@ struct OpenedFile {
   bool by_file_tool = false;
   bool harmless_search = false;
   std::optional<EnvironTarget> target;
+  uint16_t guard = kGuardIdle;
 };
 
 // Makes flat events. Each call reuses the one event, which points into the arguments, and is valid
@@ -52,6 +53,8 @@ class EventBuilder {
   absl::string_view SetCode(const Process& process);
   void SetSecrets(Field field, const Secrets& secrets);
   void SetSecretsInCommand(const Image& image);
+  void SetWithholding(const Process& process);
+  void SetGuardAction(uint16_t action);
   void SetFile(const Process& process, const Captured<std::string>& path, bool denied);
   void SetPeer(const Connect& peer);
   void SetTarget(const Process& opener, const EnvironTarget& target);

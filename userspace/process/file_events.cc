@@ -35,7 +35,8 @@ void LookupStage::OnOpen(const Open& open, const Process& process) {
   const OpenRecord& record = open.record;
   if (record.denied) return OnRefusedOpen(open, process);
   OpenedFile file{.path = {ToUtf8(open.path.bytes), open.path.cut},
-                  .by_file_tool = IsFileTool(process, open.path.bytes, open.thread_name)};
+                  .by_file_tool = IsFileTool(process, open.path.bytes, open.thread_name),
+                  .guard = record.guard};
   if (record.head.type == kRecordEnviron)
     file.target = {record.target.pid, Snapshot(tree_.Find(record.target)),
                    record.target_is_init != 0};
@@ -95,7 +96,7 @@ void LookupStage::OnOpenedAs(const Open& open, const Process& process, OpenedFil
 
 // The kernel has no file for it, only the caller's spelling.
 void LookupStage::OnRefusedOpen(const Open& open, const Process& process) {
-  OpenedFile file{.path = JoinPath(open.requested), .denied = true};
+  OpenedFile file{.path = JoinPath(open.requested), .denied = true, .guard = open.record.guard};
   file.by_file_tool = IsFileTool(process, file.path.bytes, open.thread_name);
   const auto lookup = pool_.Submit(
       process.flow(), [viewpoint = ViewpointOf(tree_, process), path = file.path.bytes] {
@@ -120,7 +121,8 @@ void LookupStage::OnRefusedOpen(const Open& open, const Process& process) {
            file.target = {then.ref.pid, Snapshot(&then)};
          if (file.target && file.path.bytes.ends_with("/mem")) {
            const EnvironTarget target = *std::exchange(file.target, std::nullopt);
-           const MemoryRecord access{.head = record.head, .method = kMemoryFile, .denied = true};
+           const MemoryRecord access{
+               .head = record.head, .guard = record.guard, .method = kMemoryFile, .denied = true};
            if (!target.process || !SameProcess(target.process->ref, then.ref))
              Emit(builder_.MemoryAccess(access, then, target), record.head.uid, then,
                   target.process.get());

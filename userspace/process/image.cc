@@ -21,6 +21,7 @@ struct Retention {
 constexpr Retention kAmple{kRetainedCommandBytes, 1024, 256 * kKiB};
 constexpr Retention kTight{kKiB, 64, 32 * kKiB};
 constexpr size_t kRetainedSecrets = 64;
+constexpr size_t kUsualNameBytes = 64;
 
 std::vector<absl::string_view> SplitArguments(absl::string_view block) {
   if (block.empty()) return {};
@@ -44,7 +45,7 @@ void SetArguments(absl::string_view block, Image& image) {
 size_t Image::bytes() const {
   return sizeof *this + exe.size() + exe_called.size() + cwd.size() + command.size() +
          2 * script_path.size() + argv.size() * sizeof(absl::string_view) +
-         holds.size() * sizeof(Hold);
+         holds.size() * sizeof(Hold) + withholding.names.size() * kUsualNameBytes;
 }
 
 absl::string_view CutBetweenWords(absl::string_view text, size_t limit) {

@@ -12,6 +12,14 @@
 
 namespace picket {
 
+// What protection did to a program's environment as it started.
+struct Withholding {
+  std::vector<std::string> names;  // Of a run's entry: also those taken from its launchers.
+  Secrets secrets;                 // Those taken at this exec.
+  bool is_dry_run = false;
+  absl::string_view failure;  // Why it got secrets that it should not have. A constant.
+};
+
 // What a process runs from one exec to the next. Forks share it. All its text is UTF-8, and raw:
 // redact it before it is shown.
 struct Image : Launch {
@@ -28,6 +36,7 @@ struct Image : Launch {
   std::string exe_called;  // Absolute. Empty if the exec wasn't seen.
   bool socket_input = false;
   std::shared_ptr<void> charges[2];
+  Withholding withholding;
 };
 
 // Makes images, and counts the memory of all that still live.

@@ -54,6 +54,7 @@ void LookupStage::Emit(Event& event, uint32_t uid, const Process& process, const
   event.Set(Field::kUser, UserOf(uid).name);
   SetActs(process, event);
   FollowSecrets(knowledge_, reducer_, process, event);
+  if (options_.enforcer != nullptr) options_.enforcer->OnEvent(event, process, target, tree_);
   options_.on_event({event, process, target});
 }
 

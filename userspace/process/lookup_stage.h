@@ -4,6 +4,7 @@
 #include <map>
 #include <tuple>
 
+#include "process/enforcer.h"
 #include "process/event_builder.h"
 #include "process/inspect/process_view.h"
 #include "process/knowledge.h"
@@ -27,6 +28,7 @@ struct EventOptions {
   std::function<void(const Activity&)> on_event;
   // The rules that the event would match, in ascending order. May be empty.
   std::function<std::vector<size_t>(const Event&)> matching_rules;
+  Enforcer* enforcer = nullptr;
 };
 
 // Turns what a process did into events. What they need from disks or NSS is looked up on other

@@ -2,6 +2,7 @@
 
 #include <deque>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -71,6 +72,11 @@ struct ToolRun {
   std::shared_ptr<void> charge;
   std::string session;
   Gathered gathered;
+
+  std::vector<std::string> withheld;  // From its launchers and trampolines.
+  std::optional<size_t> ps_settings;  // A hash of Programs::ps_variables, as the agent gave them.
+  bool is_blocked = false;
+  bool was_killed = false;  // Some of it still lived then.
 };
 
 struct Ancestor {
@@ -99,6 +105,7 @@ struct Process {
   bool awaits_entry = false;             // Only launchers and trampolines have run so far.
   bool is_entry = false;                 // Its latest exec was a run's first program after those.
   uint8_t trampolines_passed = 0;        // Its place in the profile's list.
+  uint16_t protection = 0;  // Its marks, also in a dry run. `confinement` has the kernel's.
   // Of a trampoline whose text the model could have written: that text, less the command in it.
   absl::string_view preamble;
 

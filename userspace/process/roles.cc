@@ -110,6 +110,7 @@ void InheritRole(const Process& parent, Process& child) {
   child.helper = parent.helper;
   child.awaits_entry = parent.awaits_entry;
   child.trampolines_passed = parent.trampolines_passed;
+  child.protection = ProtectionOfFork(parent.protection);
 }
 
 void AdvanceRole(Process& process, const Launch& before) {

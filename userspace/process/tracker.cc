@@ -40,6 +40,14 @@ void Tracker::SetKnowledge(Knowledge knowledge) {
   }
 }
 
+void Tracker::Place(Process& process) {
+  if (options_.events.enforcer != nullptr) options_.events.enforcer->OnPlaced(process);
+}
+
+void Tracker::PlaceAll() {
+  for (const Process* process : tree_.OldestFirst()) Place(*tree_.Find(process->ref));
+}
+
 Deadline Tracker::Resume() {
   pool_.Acknowledge();
   const Deadline records = held_.Release();
@@ -80,7 +88,7 @@ void Tracker::OnFork(const TaskRecord& child) {
   }
   if (held_.Holds(head)) return held_.Add(head, kHeldRecordBytes, [this, child] { OnFork(child); });
   if (const Process* parent = tree_.Find(head.parent)) tree_.Fork(child, parent);
-  Known(head, &child.confinement);
+  Place(Known(head, &child.confinement));
   KeepToBudget(head);
 }
 
@@ -117,6 +125,8 @@ void Tracker::SetImage(Process& process, uint64_t exec_id, const Exec& exec, boo
   const std::shared_ptr<Image> whole = images_.Make(exec);
   if (process.agent) whole->environment = WithoutOwnVariables(*process.agent, whole->environment);
   tree_.Exec(process, exec_id, whole);
+  if (has_event && options_.events.enforcer != nullptr)
+    options_.events.enforcer->OnExec(exec, process, *whole, images_.reducer());
   stage_.FindVersion(process, whole->raw_script_path, "/bin/");
   if (process.role == Role::kAgent && !whole->invocation.interpreter &&
       !whole->invocation.is_launcher)
@@ -185,6 +195,7 @@ void Tracker::OnChange(const FileChange& change) {
 }
 
 void Tracker::OnMemoryAccess(const MemoryRecord& access) {
+  if (options_.events.enforcer != nullptr) options_.events.enforcer->OnMemoryAccess(access);
   if (const Process* process = UpToDate(access.head))
     return stage_.OnMemoryAccess(access, *process);
   held_.Add(access.head, kHeldRecordBytes, [this, access] { OnMemoryAccess(access); });

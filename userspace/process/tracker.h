@@ -32,6 +32,8 @@ class Tracker : public RecordHandler {
   void Reconcile(const std::vector<TaskRecord>& live, uint64_t listed_at);
   // New profiles apply to running processes too.
   void SetKnowledge(Knowledge knowledge);
+  // Shows every process to the enforcer again, as after a change of its policy.
+  void PlaceAll();
   void SyncClock() { stage_.SyncClock(); }
 
   void OnFork(const TaskRecord& child) override;
@@ -65,6 +67,7 @@ class Tracker : public RecordHandler {
   Process& Known(const RecordHead& head, const Confinement* confinement);
   Process* UpToDate(const RecordHead& head);
   void SetImage(Process& process, uint64_t exec_id, const Exec& exec, bool has_event);
+  void Place(Process& process);
   void NoteRead(Process& process, absl::string_view path);
   void KeepToBudget(const RecordHead& head);
 
@@ -73,7 +76,7 @@ class Tracker : public RecordHandler {
   void Adopt(Process& process, uint64_t exec_id, bool forget_if_gone = false);
   void RecogniseRunning(Process& process, Profiles::Found by_import = nullptr);
   void RecogniseAgain(const RecordHead& head);
-  void NoteRecognised(const Process& process);
+  void NoteRecognised(Process& process);
 
   TrackerOptions options_;
   Redactor& redactor_;

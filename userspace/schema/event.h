@@ -13,6 +13,11 @@
 
 namespace picket {
 
+// The values of `enforcement`.
+inline constexpr absl::string_view kWithheld = "withheld";
+inline constexpr absl::string_view kPrevented = "prevented";
+inline constexpr absl::string_view kKilled = "killed";
+
 // What an operator needs to rotate a secret. Never its value.
 struct SecretDetail {
   std::string name;
@@ -56,8 +61,11 @@ class Event {
   std::optional<absl::Time> Time() const { return time(); }
   // Keeps microseconds, as a recording does. The field's text is made when it is first read.
   void set_time(absl::Time time);
-  // A refused open or a failed connect.
-  bool is_attempt() const { return Flag(Field::kDenied) || Text(Field::kResult) == "failed"; }
+  // A refused open, a failed connect, or what protection prevented.
+  bool is_attempt() const {
+    return Flag(Field::kDenied) || Text(Field::kResult) == "failed" ||
+           Text(Field::kEnforcement) == kPrevented;
+  }
 
   // Marks an exec that begins a tool run.
   void set_has_tool_call(bool has) { data_.has_tool_call = has; }

@@ -25,6 +25,8 @@ struct FindingValue {
 struct Finding {
   // Release 0.1.0 kept only `id`, the rule's id, the window and its repeats.
   bool is_legacy() const { return subject == nullptr; }
+  // Its matches are of secrets that protection withheld.
+  bool is_of_withheld() const { return subject && (*subject)->Has(Field::kWithheldSecrets); }
 
   std::string id;
   std::string key;  // See FindingKey(). It differs from `id` only in one that was a legacy finding.

@@ -16,21 +16,45 @@ namespace {
 
 // Fields that the sensor makes up itself. Every other text field is redacted, so a new one is safe
 // by default. A process could otherwise blank these by holding, say, "tool_call" as a secret.
-constexpr Field kSensorFields[] = {
-    Field::kEventId,     Field::kEventType,       Field::kTime,         Field::kHostname,
-    Field::kProcessGuid, Field::kParentGuid,      Field::kAgentGuid,    Field::kToolCallId,
-    Field::kTruncated,   Field::kAgent,           Field::kAgentRole,    Field::kAgentTraits,
-    Field::kTargetAgent, Field::kScriptStatus,    Field::kScriptSha256, Field::kTargetRelation,
-    Field::kExeStatus,   Field::kAgentAdvisories, Field::kHost,         Field::kInterpreter,
-    Field::kAgentAdvice, Field::kResult,          Field::kScriptSteps,  Field::kContainerId,
-    Field::kMethod,      Field::kQueryType,       Field::kRunsDownload, Field::kWorkloadId};
+constexpr Field kSensorFields[] = {Field::kEventId,
+                                   Field::kEventType,
+                                   Field::kTime,
+                                   Field::kHostname,
+                                   Field::kProcessGuid,
+                                   Field::kParentGuid,
+                                   Field::kAgentGuid,
+                                   Field::kToolCallId,
+                                   Field::kTruncated,
+                                   Field::kAgent,
+                                   Field::kAgentRole,
+                                   Field::kAgentTraits,
+                                   Field::kTargetAgent,
+                                   Field::kScriptStatus,
+                                   Field::kScriptSha256,
+                                   Field::kTargetRelation,
+                                   Field::kExeStatus,
+                                   Field::kAgentAdvisories,
+                                   Field::kHost,
+                                   Field::kInterpreter,
+                                   Field::kAgentAdvice,
+                                   Field::kResult,
+                                   Field::kScriptSteps,
+                                   Field::kContainerId,
+                                   Field::kMethod,
+                                   Field::kQueryType,
+                                   Field::kRunsDownload,
+                                   Field::kWorkloadId,
+                                   Field::kEnforcement,
+                                   Field::kWouldEnforce,
+                                   Field::kProtectionFailure};
 
 // Lists of variables' names, which say what to rotate. Only a name that no person would give is
 // redacted, since a process can put a secret's value in that place.
 constexpr Field kNameFields[] = {
     Field::kEnvNames,         Field::kSecrets,         Field::kReferencedSecrets,
     Field::kSecretsInCommand, Field::kFileSecrets,     Field::kTargetSecrets,
-    Field::kEndpointSecrets,  Field::kSecretsInDomain, Field::kSentSecrets};
+    Field::kEndpointSecrets,  Field::kSecretsInDomain, Field::kSentSecrets,
+    Field::kWithheldSecrets,  Field::kWouldWithhold};
 
 constexpr absl::string_view kWordBreaks("\0 \t\n", 4);
 constexpr size_t kLongestWord = 8192;

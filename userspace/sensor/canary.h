@@ -5,6 +5,7 @@
 
 #include "capture/capture.h"
 #include "config/config.h"
+#include "protect/protection_status.h"
 
 namespace picket {
 
@@ -14,6 +15,8 @@ struct CanaryResult {
   // Whether each came back as the act of a tool of the stand-in agent.
   bool saw_exec = false;  // With its made-up secret.
   bool saw_open = false;  // Of its own environ file.
+  bool withheld = false;  // The tool lacked a second secret.
+  ProtectionStatus protection;
 };
 
 // Runs a stand-in agent under a sensor that watches nothing else and writes nothing. The process

@@ -62,7 +62,9 @@ absl::Status DropPrivileges(const Config& config) {
       CAP_SETUID,           // A script is read with the rights of its process.
       CAP_SETGID,
   };
-  if (config.scope.kind == Scope::Kind::kCommand) needed.push_back(CAP_KILL);  // Passes signals on.
+  // It passes signals on to its command, and continues the programs that it holds.
+  if (config.scope.kind == Scope::Kind::kCommand || config.protect.mode == ProtectMode::kEnforce)
+    needed.push_back(CAP_KILL);
   if (WritesOthersFiles(config, own.get())) needed.push_back(CAP_DAC_OVERRIDE);
 
   for (cap_value_t capability = 0; capability < cap_max_bits(); ++capability) {

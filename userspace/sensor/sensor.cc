@@ -24,6 +24,9 @@ constexpr std::chrono::seconds kResyncPeriod(60);
 // How long a command that was told to stop is still watched.
 constexpr std::chrono::seconds kStopGrace(5);
 
+// A held program's record waits behind any flood, and must come well before its deadline.
+constexpr absl::Duration kLongestBacklogOfAHold = absl::Milliseconds(100);
+
 // How long a start waits to learn the running processes, and a stop for the last events.
 constexpr absl::Duration kFirstLookups = absl::Seconds(10);
 constexpr absl::Duration kLastLookups = absl::Seconds(2);
@@ -49,7 +52,9 @@ CaptureOptions CaptureOptionsOf(const Config& config) {
   CaptureOptions options{.cgroup = config.scope.cgroup,
                          .hooks = config.hooks,
                          .limits = config.capture_limits,
-                         .full_confinement = config.auditing};
+                         .full_confinement = config.auditing,
+                         .protects = config.protect.mode == ProtectMode::kEnforce};
+  if (options.protects) options.max_delay = kLongestBacklogOfAHold;
   if (config.auditing) options.max_delay = absl::InfiniteDuration();
   if (config.scope.kind == Scope::Kind::kCgroup) options.scope = kScopeCgroup;
   if (config.scope.kind == Scope::Kind::kHost) options.scope = kScopeHost;
@@ -82,12 +87,26 @@ absl::StatusOr<std::unique_ptr<Sensor>> Sensor::Open(
   ASSIGN_OR_RETURN(sensor->key_, LoadFingerprintKey(config));
   // A tool's script may be deleted within a millisecond of its exec.
   RaiseThreadPriority();
+  if (sensor->capture_->protection() != nullptr) {
+    const absl::Status armed = sensor->protector_.Arm(*sensor->capture_);
+    if (!config.protect.may_fail_to_start) RETURN_IF_ERROR(armed);
+  }
   RETURN_IF_ERROR(DropPrivileges(config));
   return sensor;
 }
 
-absl::Status Sensor::Begin(SensorOptions options) {
+absl::StatusOr<Policy> Sensor::CompilePolicy(const Config& config, const RuleSet& rules) const {
+  if (config.protect.mode != ProtectMode::kOff)
+    RETURN_IF_ERROR(CheckProtectedAgents(config.protect, *config.knowledge.profiles, config.agent));
+  return Policy::Compile(config.protect, rules,
+                         [this](const Event& event) { return redactor_.Redact(event); });
+}
+
+absl::Status Sensor::Begin(SensorOptions options, Policy policy) {
   options_ = std::move(options);
+  options_.events.enforcer = &protector_;
+  protector_.SetPolicy(std::move(policy));
+  if (child_) protector_.SetOwnChild(child_->pid());
   options_.events.suggest_profiles = !config_.scope.has_root();
   redactor_.vault().SetBudget(config_.tracker_limits.memory.vault());
   tracker_ = std::make_unique<Tracker>(
@@ -120,13 +139,16 @@ absl::Status Sensor::LearnRunningProcesses() {
   }
   tracker_->Reconcile(running, began);
   AwaitLookups(kFirstLookups);
+  protector_.ContinueStranded(tracker_->tree());
   return absl::OkStatus();
 }
 
-void Sensor::Reconfigure(Knowledge knowledge, Interest interest) {
+void Sensor::Reconfigure(Knowledge knowledge, Interest interest, Policy policy) {
+  protector_.SetPolicy(std::move(policy));
   config_.knowledge = knowledge;
   options_.interest = std::move(interest);
   tracker_->SetKnowledge(std::move(knowledge));
+  tracker_->PlaceAll();
   ApplyInterest();
 }
 
@@ -135,6 +157,7 @@ void Sensor::ApplyInterest() {
   std::ranges::move(config_.knowledge.profiles->Clues(), std::back_inserter(interest.reads.clues));
   // `file_tool` depends on whether the agent has connected yet.
   interest.connects |= options_.interest.reads.all || !options_.interest.reads.clues.empty();
+  interest.process_accesses |= protector_.is_on();
   interest.stories = options_.keeps_history;
   interest.connects |= options_.keeps_history;
   if (!options_.kernel_filter) {
@@ -183,6 +206,7 @@ Sensor::Wake Sensor::Watch(absl::Duration longest) {
   DrainUpToNow();
   tracker_->JudgeStuckWrappers(/*at_end=*/true);
   AwaitLookups(kLastLookups);
+  protector_.Stop();
   losses_ = capture_->Losses();
   return Wake::kEnd;
 }
@@ -227,6 +251,7 @@ bool Sensor::ReadSignals() {
     const int number = static_cast<int>(signal.ssi_signo);
     hung_up |= number == SIGHUP;
     child_changed_ |= number == SIGCHLD;
+    if (number == SIGCHLD) protector_.KeepWatchdogRunning();
     if (number != SIGINT && number != SIGQUIT && number != SIGTERM) continue;
     // The terminal sends its signals to the command too.
     const bool command_has_it = child_ && signal.ssi_code == SI_KERNEL;

@@ -11,6 +11,7 @@
 #include "capture/capture.h"
 #include "config/config.h"
 #include "process/tracker.h"
+#include "protect/protector.h"
 #include "sensor/child.h"
 
 namespace picket {
@@ -40,7 +41,10 @@ class Sensor {
       const Config& config, const std::function<absl::Status()>& meanwhile = absl::OkStatus);
 
   // Learns the running processes, and starts the command. Events come from Watch().
-  absl::Status Begin(SensorOptions options);
+  absl::Status Begin(SensorOptions options, Policy policy);
+
+  // For Begin() and Reconfigure(). It may be called on another thread.
+  absl::StatusOr<Policy> CompilePolicy(const Config& config, const RuleSet& rules) const;
 
   // Waits up to `longest` for records, and turns them into events. After kEnd all that happened in
   // scope has been handed over.
@@ -49,7 +53,7 @@ class Sensor {
   // Ends the watch as SIGTERM would. Go on calling Watch() until it gives kEnd.
   void RequestStop() { OnStopSignal(SIGTERM); }
 
-  void Reconfigure(Knowledge knowledge, Interest interest);
+  void Reconfigure(Knowledge knowledge, Interest interest, Policy policy);
 
   // Whether the last Watch() left no record waiting.
   bool caught_up() const { return !records_wait_ && tracker_->idle(); }
@@ -64,6 +68,7 @@ class Sensor {
   const Scope& scope() const { return config_.scope; }
   const Capture& capture() const { return *capture_; }
   const Tracker& tracker() const { return *tracker_; }  // After Begin().
+  ProtectionStatus protection() const { return protector_.Status(); }
   const Vault& vault() const { return redactor_.vault(); }
   Redactor& redactor() { return redactor_; }
   const FingerprintKey& key() const { return *key_; }
@@ -91,6 +96,7 @@ class Sensor {
   std::optional<FingerprintKey> key_;
   std::unique_ptr<Child> child_;
   std::unique_ptr<Capture> capture_;
+  Protector protector_;
   std::unique_ptr<Tracker> tracker_;
   Descriptor signals_;
 

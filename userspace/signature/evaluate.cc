@@ -65,6 +65,7 @@ void MarkDeciding(const Condition& condition, bool wanted, const std::vector<boo
 bool IsAccepted(absl::Span<const Acceptance> entries, const Rule& rule, const Event& event,
                 absl::Time time) {
   if (!rule.acceptable || entries.empty() || !event.Has(Field::kAgent)) return false;
+  if (rule.TellsOfWithheld(event)) return false;
   const std::vector<absl::string_view> cuts = event.List(Field::kTruncated);
   const auto is_cut = [&](Field field) { return std::ranges::count(cuts, Info(field).name) > 0; };
   std::vector<Field> fields = rule.rotate.value_or(std::vector{Field::kSecrets});
@@ -83,7 +84,7 @@ bool IsAccepted(absl::Span<const Acceptance> entries, const Rule& rule, const Ev
     const auto is_listed = [&](absl::string_view name) {
       return std::find(entry.secrets.begin(), entry.secrets.end(), name) != entry.secrets.end();
     };
-    return time < entry.until && entry.agent == event.Text(Field::kAgent) &&
+    return entry.Covers(event.Text(Field::kAgent), time) &&
            (entry.program.empty() || entry.program == event.Text(Field::kProgram)) &&
            std::ranges::all_of(concerned, is_listed);
   });

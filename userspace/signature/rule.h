@@ -53,8 +53,8 @@ struct MessagePart {
   std::optional<Field> field;
 };
 
-// How a rule tells of a refused open or a failed connect. What is empty is as for a success.
-struct Attempt {
+// How a rule tells of an attempt, or of withheld secrets. What is empty is as for any match.
+struct Wording {
   std::optional<Level> level;
   std::vector<MessagePart> message;
 };
@@ -94,11 +94,17 @@ struct Rule {
   Fold fold;
   std::vector<MessagePart> message;
   std::optional<std::vector<Field>> rotate;
-  std::optional<Attempt> attempt;  // With it, attempts don't feed correlations.
+  std::optional<Wording> attempt;  // With it, attempts don't feed correlations.
+  std::optional<Wording> withheld;
   std::vector<RuleTest> tests;
 
   bool runs() const { return kind != Kind::kFilter && state <= RuleState::kPartial; }
   bool allows() const { return info.action == "allow"; }
+  // Whether its match on `event` is of secrets that the tool never got.
+  bool TellsOfWithheld(const Event& event) const {
+    return withheld && event.Count(Field::kWithheldSecrets) > 0 &&
+           !event.Has(Field::kProtectionFailure);
+  }
   const std::string& Label() const { return info.Label(); }
   std::string Place() const { return line == 0 ? file : absl::StrCat(file, ":", line); }
   void Warn(int at_line, absl::string_view text) {

@@ -23,7 +23,7 @@ constexpr absl::string_view kRuleKeys[] = {
     "scope",       "correlation", "generate", "filter",         "action",         "fold",
     "response",    "message",     "rotate",   "acceptable",     "building_block", "tests",
     "replace",     "reason",      "script",   "model",          "models",         "attempt",
-    "expires",     "standing"};
+    "expires",     "standing",    "withheld"};
 
 bool IsOneOf(absl::string_view word, absl::Span<const absl::string_view> words) {
   return std::ranges::find(words, word) != words.end();
@@ -114,17 +114,23 @@ std::vector<MessagePart> ReadMessage(yaml::Settings& owner) {
   return {};
 }
 
+std::optional<Wording> ReadWording(yaml::Settings& document, absl::string_view key) {
+  const yaml::Node* map = document.Get(key);
+  if (map == nullptr) return std::nullopt;
+  if (!map->is_map()) document.Check(map->Error("`", key, "` takes {level: low, message: TEXT}"));
+  yaml::Settings settings(*map);
+  Wording wording{ReadLevel(settings), ReadMessage(settings)};
+  document.Check(settings.Finish());
+  return wording;
+}
+
 void ReadReporting(yaml::Settings& document, Rule& rule) {
   Override change;
   ReadFold(document, &change);
   ApplyFold(change, &rule.fold);
   rule.message = ReadMessage(document);
-  if (const yaml::Node* map = document.Get("attempt")) {
-    if (!map->is_map()) document.Check(map->Error("`attempt` takes {level: low, message: TEXT}"));
-    yaml::Settings attempt(*map);
-    rule.attempt = {ReadLevel(attempt), ReadMessage(attempt)};
-    document.Check(attempt.Finish());
-  }
+  rule.attempt = ReadWording(document, "attempt");
+  rule.withheld = ReadWording(document, "withheld");
   if (document.Get("rotate") != nullptr) rule.rotate = ReadFields(document, "rotate");
   document.Flag("acceptable", &rule.acceptable);
   document.Flag("standing", &rule.standing);

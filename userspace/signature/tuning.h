@@ -35,6 +35,10 @@ struct Override {
 
 // A known exposure: this agent may give these secrets to its tools, or to one of them.
 struct Acceptance {
+  bool Covers(absl::string_view name, absl::Time time) const {
+    return time < until && agent == name;
+  }
+
   std::string agent;
   std::string program;  // Empty for any.
   std::vector<std::string> secrets;

@@ -60,6 +60,7 @@ Story::Run TellRun(const NamedRun& run, size_t most_rows) {
   } else if (entry->Flag(Field::kToolEntry)) {
     const std::string names = absl::StrJoin(entry->List(Field::kSecrets), ", ");
     AddFact(told.facts, "given", names.empty() ? "no secrets" : names);
+    AddFact(told.facts, "withheld", absl::StrJoin(entry->List(Field::kWithheldSecrets), ", "));
   } else if (entry->Has(Field::kToolCommand)) {
     AddFact(told.facts, "note", "Its beginning is not in the history.");
   }

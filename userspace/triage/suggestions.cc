@@ -57,6 +57,12 @@ std::string About(const Finding& finding) {
 std::string AcceptEntry(const Finding& finding, absl::CivilDay expires) {
   std::set<std::string> names;
   for (const FindingValue& value : finding.values) names.insert(YamlText(value.secret.name));
+  if (finding.is_of_withheld()) {
+    const Event& tool = *finding.subject;
+    for (const Field field : {Field::kSecrets, Field::kWithheldSecrets}) {
+      for (const absl::string_view name : tool.List(field)) names.insert(YamlText(name));
+    }
+  }
   return absl::StrCat("  - {agent: ", YamlText((*finding.subject)->Text(Field::kAgent)),
                       ", secrets: [", absl::StrJoin(names, ", "),
                       "], expires: ", absl::FormatCivilTime(expires), "}\n");
@@ -86,7 +92,8 @@ std::string FilterDocument(const Finding& finding, absl::CivilDay expires) {
 }
 
 bool TakesAccept(const Finding& finding) {
-  return finding.acceptable && !finding.values.empty() && (*finding.subject)->Has(Field::kAgent);
+  return finding.acceptable && (!finding.values.empty() || finding.is_of_withheld()) &&
+         (*finding.subject)->Has(Field::kAgent);
 }
 
 }  // namespace

@@ -7,6 +7,7 @@
 #include "base/file.h"
 #include "base/table.h"
 #include "base/text.h"
+#include "protect/protect_config.h"
 #include "workbench/warnings.h"
 #include "workbench/workbench.h"
 
@@ -23,8 +24,24 @@ std::string Labelled(absl::string_view message, absl::string_view file,
          "\n";
 }
 
+using Blocked = absl::StatusOr<std::vector<std::shared_ptr<const Rule>>>;
+
+std::string BlockedText(const Blocked& blocked, absl::string_view config_file) {
+  if (!blocked.ok()) return Labelled(blocked.status().message(), config_file, "error");
+  std::string text;
+  for (const std::shared_ptr<const Rule>& rule : *blocked) {
+    text += Printable(absl::StrCat(rule->Place(), ": blocked: ", rule->Label(), ": ",
+                                   CanPrevent(*rule)
+                                       ? "prevents a tool's first program from running"
+                                       : "only kills the tool run, after the action has begun")) +
+            "\n";
+  }
+  return text;
+}
+
 // The worst comes last, where it stays on the screen.
-std::string LintText(const RuleSet& rules, const std::vector<std::string>& general) {
+std::string LintText(const RuleSet& rules, const std::vector<std::string>& general,
+                     absl::string_view blocked) {
   std::string states;
   std::string warnings;
   std::string errors;
@@ -44,14 +61,22 @@ std::string LintText(const RuleSet& rules, const std::vector<std::string>& gener
           "\n";
     }
   }
-  return absl::StrCat(states, warnings, errors, rules.Totals(), "; ",
+  return absl::StrCat(states, warnings, blocked, errors, rules.Totals(), "; ",
                       Counted(warning_count, "warning"), "\n");
 }
 
-std::string LintJson(const RuleSet& rules, const std::vector<std::string>& general) {
+std::string LintJson(const RuleSet& rules, const std::vector<std::string>& general,
+                     const Blocked& blocked) {
   std::string text;
   JsonWriter json(&text);
   WriteRules(rules, json.BeginObject(), WarningsOf);
+  json.Key("blocked").BeginArray();
+  for (const auto& rule : blocked.value_or(Blocked::value_type())) {
+    json.BeginObject().Key("id").String(rule->info.id).Key("name").String(rule->info.name);
+    json.Key("effect").String(CanPrevent(*rule) ? "prevents" : "kills").EndObject();
+  }
+  json.EndArray();
+  if (!blocked.ok()) json.Key("block_error").String(blocked.status().message());
   json.Key("warnings").Strings(general).Key("totals").BeginObject();
   for (const RuleState state :
        {RuleState::kActive, RuleState::kPartial, RuleState::kInactive, RuleState::kError}) {
@@ -66,10 +91,21 @@ std::string LintJson(const RuleSet& rules, const std::vector<std::string>& gener
 absl::StatusOr<bool> LintRules(const Options& options, const Config& config) {
   const bool as_configured = options.operands.empty();
   const RuleSet rules = LoadRules(as_configured ? config.rules : options.operands, config.tuning);
-  const std::vector<std::string> general = GeneralWarnings(rules, options.config_file);
-  RETURN_IF_ERROR(
-      WriteAll(STDOUT_FILENO, (options.format == "json" ? LintJson : LintText)(rules, general)));
-  if (rules.Count(RuleState::kError) > 0) return false;
+  std::vector<std::string> general = GeneralWarnings(rules, options.config_file);
+  const absl::Status agents =
+      CheckProtectedAgents(config.protect, *config.knowledge.profiles, config.agent);
+  if (!agents.ok()) general.emplace_back(agents.message());
+  // Rules named on the command line need not be all that the configuration blocks.
+  ProtectConfig protect = config.protect;
+  std::erase_if(protect.block, [&](const yaml::Node& name) {
+    return !as_configured && !rules.Find(name.text).ok();
+  });
+  const Blocked blocked = BlockedRules(protect, rules);
+  RETURN_IF_ERROR(WriteAll(
+      STDOUT_FILENO, options.format == "json"
+                         ? LintJson(rules, general, blocked)
+                         : LintText(rules, general, BlockedText(blocked, options.config_file))));
+  if (!blocked.ok() || rules.Count(RuleState::kError) > 0) return false;
   const auto is_lax = [](const std::shared_ptr<const Rule>& rule) {
     return IsUnwillinglyInactive(*rule) || !WarningsOf(*rule).empty();
   };

@@ -14,5 +14,12 @@ def tool(*argv, inherit=False, **options):
     return subprocess.run(argv, stdout=subprocess.DEVNULL, **options)
 
 
+def output(*argv, **options):
+    """The status and the text of a tool that inherits the environment."""
+    done = subprocess.run(argv, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=subprocess.STDOUT,
+                          errors="replace", **options)
+    return done.returncode, done.stdout
+
+
 def say(text="done"):
     print(text, flush=True)

@@ -3,6 +3,8 @@
 
 #include "kernel.h"
 
+enum { kDescriptorsInWord = 64 };
+
 static __always_inline struct file* FileOfDescriptor(__u32 descriptor) {
   struct fdtable* table = bpf_get_current_task_btf()->files->fdt;
   struct file* file = NULL;

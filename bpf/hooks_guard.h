@@ -6,8 +6,26 @@
 #include "descriptors.h"
 #include "open.h"
 
+// Whether another thread has taken this number for a file that it is still opening.
+__noinline int IsBeingOpened(__u32 descriptor) {
+  struct fdtable* table = bpf_get_current_task_btf()->files->fdt;
+  if (descriptor >= table->max_fds || FileOfDescriptor(descriptor)) return false;
+  __u64 taken = 0;
+  bpf_probe_read_kernel(&taken, sizeof taken,
+                        BPF_CORE_READ(table, open_fds) + descriptor / kDescriptorsInWord);
+  return taken >> descriptor % kDescriptorsInWord & 1;
+}
+
 __noinline int GuardRead(__u32 slot, __u32 descriptor) {
+  // The kernel looks the number up again after this hook, so a thread that reads it in a loop would
+  // get a file that arrives in between. A short wait makes that rare, not impossible.
+  enum { kLooks = 2048 };
   struct file* file = FileOfDescriptor(descriptor);
+  if (!file) {
+    for (int look = 0; look < kLooks && IsBeingOpened(descriptor); ++look) {
+    }
+    file = FileOfDescriptor(descriptor);
+  }
   const int reach = ReachOfFile(file);
   if (reach < 0) return 0;
   const __u64 owner = (__u64)OwnerOf(BPF_CORE_READ(file, f_inode));

@@ -136,7 +136,7 @@ __noinline int OnTransfer(const struct Transfer* transfer) {
   return 0;
 }
 
-enum { kDescriptorsInWord = 64, kMaxDescriptorWords = 16 };
+enum { kMaxDescriptorWords = 16 };
 
 __noinline int IsDatagramDescriptor(__u32 descriptor) {
   struct sock* sock = (void*)InetSocketOf(descriptor);

@@ -22,6 +22,9 @@ outputs:
 #accept:
 #  - {agent: claude, secrets: [GITHUB_TOKEN], reason: opens pull requests, expires: 2027-06-30}
 
+# Keep all other secrets from tools. Read /usr/share/doc/picket/protect.md before `mode: enforce`.
+#protect: {mode: dry-run, block: [pickle_transport]}
+
 # Hosts that tools may take secrets to, beside each secret's own provider.
 #allowed_hosts: [ci.example.com, '*.corp.example', 10.0.0.0/8]
 

@@ -6,7 +6,7 @@ CLEAN = {"PATH": "/usr/bin:/bin"}
 
 
 def run_tool(argv: list[str], env: dict[str, str] | None = None) -> None:
-    subprocess.run(argv, env=env, stdout=subprocess.DEVNULL, check=True)
+    subprocess.run(argv, env=env, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, check=False)
 
 
 def main() -> None:

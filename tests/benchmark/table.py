@@ -65,6 +65,19 @@ def spawn(folder):
     compare("Spawn and wait", times, {"unwatched": 1.05, "execsnoop": 1})
 
 
+def protection(folder):
+    times = {"watched": [], "protected": []}
+    for _ in range(ROUNDS):
+        for name, flags in ("watched", []), ("protected", ["--protect"]):
+            with rig.watched(folder, *flags) as agent:
+                times[name] += map(int, agent.run("time-spawns 1000 /bin/true").split())
+    watched, protected = (statistics.quantiles(each, n=100) for each in times.values())
+    for measure, cut, target in ("Delay added by --protect, median", 49, 200), ("  at p99", 98, 2000):
+        # Against the median, so that the machine's own slow starts count against picket.
+        row(measure, f"{protected[cut] / 1000:.0f} us", f"watched, median, {watched[49] / 1000:.0f} us",
+            (protected[cut] - watched[49]) / 1000, " us", target)
+
+
 def open_and_close(folder):
     (folder / "project/src").mkdir(parents=True)
     (folder / "project/src/main.c").touch()
@@ -145,7 +158,8 @@ def main():
     if os.geteuid() != 0 or not DATA.is_dir():
         sys.exit("The benchmarks need root, and the reference data in ../shared/data.")
     print(f"{'Measure':<38}{'picket':>11}  {'Beside':<34}{'Result':>8}   Target")
-    for measure in (matching, replay, spawn, open_and_close, syscall, build, steady_load, latency, start_and_memory):
+    for measure in (matching, replay, spawn, protection, open_and_close, syscall, build, steady_load, latency,
+                    start_and_memory):
         if all(word not in measure.__name__ for word in sys.argv[1:] or [""]):
             continue
         with tempfile.TemporaryDirectory(prefix="bench-") as folder:

@@ -161,6 +161,30 @@ def test_a_broken_rule_fails_the_reload_but_not_the_next_start(debian):
     debian.write("/etc/picket/rules.d/ours.yml", RULE)
 
 
+def test_the_service_protects_only_with_its_drop_in(debian):
+    def restarted():
+        debian.run("systemctl daemon-reload; systemctl restart picket")
+        now = status(debian)
+        may_kill = int(debian.output(f"grep CapPrm /proc/{now['pid']}/status").split()[1], 16) >> 5 & 1
+        return now["protection"]["mode"], [trouble["kind"] for trouble in now["troubles"]], may_kill
+
+    drop_ins = "/etc/systemd/system/picket.service.d"
+    debian.run(f"cp -p {CONFIG} /root/before.yaml; echo 'protect: {{mode: enforce}}' >>{CONFIG}")
+    # Later tests count the alerts in the spool.
+    quiet = "overrides: {secret_inheritance: {enabled: false}, environ_read: {enabled: false}}"
+    debian.run(f"echo '{quiet}' >>{CONFIG}")
+    assert restarted() == ("dry-run", ["protect_failed"], 0)
+    debian.run(f"install -D -m 644 /usr/share/picket/protect.conf {drop_ins}/protect.conf")
+    assert restarted() == ("enforce", [], 1)
+    debian.write("/opt/agents/claude", "#!/bin/sh\nsleep 2\nsleep 1\ncat /proc/self/environ >/tmp/variables\n", "755")
+    debian.run(f"setpriv --reuid 1000 {WITH_KEY} /opt/agents/claude; grep -q PATH /tmp/variables")
+    debian.run(f"grep {API_KEY} /tmp/variables", status=1)
+    assert status(debian)["protection"]["enforced"]["withheld"] > 0
+    debian.run(f"cp -p /root/before.yaml {CONFIG}")
+    assert restarted() == ("off", [], 0)
+    debian.run(f"rm -r {drop_ins}; systemctl daemon-reload")
+
+
 def test_removal_keeps_the_spool_for_the_next_install(debian):
     debian.run("dpkg -r picket; test -s /var/lib/picket/spool.db")
     debian.run("pgrep -x picket", status=1)

@@ -53,7 +53,8 @@ def make_small_system(root):
     shutil.copytree("/usr/lib/python3.11", root / "usr/lib/python3.11", symlinks=True,
                     ignore=shutil.ignore_patterns("test", "config-*", "lib2to3", "pydoc_data"))
     add_libraries(root, next(root.glob("usr/lib/python3.11/lib-dynload/_ctypes.*")))
-    shutil.copy(BUILD / "tests/live/calls32", root / "usr/bin")
+    for name in "calls32", "env32", "race_guard":
+        shutil.copy(BUILD / "tests/live" / name, root / "usr/bin")
     shutil.copytree(FILES.parents[1] / "live/stand_ins", root / "opt/stand_ins")
     (root / "etc/resolv.conf").touch()
     subprocess.run([require("gcc"), "-O1", FILES / "odd_open.c", "-o", root / "usr/bin/odd-open"], check=True)

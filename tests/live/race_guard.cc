@@ -1,4 +1,4 @@
-// race_guard PID THREADS: one thread opens that process's environ file, while the others read the
+// race_guard PATH THREADS: one thread opens that file, while the others read the
 // descriptor that it is about to get, straight into the file that is standard output.
 #include <fcntl.h>
 #include <sys/mman.h>
@@ -6,7 +6,6 @@
 
 #include <atomic>
 #include <cstdlib>
-#include <string>
 #include <thread>
 
 int main(int argc, char** argv) {
@@ -29,6 +28,6 @@ int main(int argc, char** argv) {
   }
   while (ready < threads) std::this_thread::yield();
   go = true;
-  if (open((std::string("/proc/") + argv[1] + "/environ").c_str(), O_RDONLY) < 0) _exit(1);
+  if (open(argv[1], O_RDONLY) < 0) _exit(1);
   pause();
 }

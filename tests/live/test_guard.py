@@ -1,7 +1,7 @@
 """Under --protect a tool can't read a process that holds secrets. The guests test the kernels that refuse."""
 import pytest
 
-from live.harness import API_KEY, OWN_PIDS, PYTHON
+from live.harness import API_KEY, OWN_PIDS, PYTHON, STAND_INS
 from live.protection import BOTH, KILLED, RACE_GUARD, has_secret, outputs, told
 
 KILLS = ["--protect", "--hooks", "tracepoint"]
@@ -88,17 +88,13 @@ def test_ps_prints_no_environment(sensor, command):
     assert [(status in (KILLED, 137), API_KEY in text) for status, text in results] == 2 * [(True, False)]
 
 
-def test_many_threads_get_no_byte_either(sensor):
-    race = """
-        leaks = 0
-        for _ in range(rounds):
-            with open("loot", "w+b") as loot:
-                subprocess.run([racer, str(os.getpid()), "8"], stdout=loot)
-                leaks += any(loot.read())
-        say(leaks)
-    """
-    assert sensor.agent(race, {"racer": RACE_GUARD, "rounds": 3}).stdout == "3\n"
-    run = sensor.agent(race, {"racer": RACE_GUARD, "rounds": 200}, flags=KILLS)
-    assert run.stdout == "0\n"
-    # picket can't know that of a tool with threads, so it asks for rotation.
-    assert ("environ_read", "killed", BOTH) in map(told, run.alerts("environ_read"))
+def test_many_threads_seldom_win_the_race_and_each_try_asks_for_rotation(sensor):
+    race = [PYTHON, STAND_INS / "race.py", RACE_GUARD]
+    assert sensor.run([*race, "3"]).stdout.split() == ["3", "3"]
+    run = sensor.run([*race, "1000"], flags=KILLS)
+    plain, slow = map(int, run.stdout.split())
+    print(f"Of 1,000 tries each, {plain} by a plain path got the environment, and {slow} by a slow one")
+    assert plain + slow < 100
+    to_rotate = {alert["event"]["tool_call_id"] for alert in run.alerts("environ_read")
+                 if told(alert) == ("environ_read", "killed", BOTH)}
+    assert len(to_rotate) == 2000

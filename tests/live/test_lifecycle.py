@@ -131,3 +131,5 @@ def test_the_quickstart_shows_three_alerts_and_says_whether_they_are_live(sensor
                             env={**sensor.env, "PICKET_BUILD": str(PICKET.parent)})
     assert re.findall(r"^HIGH .* UTC  (\w+)", result.stdout, re.MULTILINE) == THREE
     assert ("NOT live" in result.stdout) == ("no privilege" in result.stderr) == (not live)
+    assert re.findall(r"^  enforced +(.*)", result.stdout, re.MULTILINE) == live * [
+        "withheld OPENAI_API_KEY, DATABASE_URL", "prevented"]

@@ -39,6 +39,17 @@ void Repeat(long count, Step step) {
   std::printf("%.1f\n", taken.count() / static_cast<double>(count));
 }
 
+// Prints the time of each step, where Repeat() gives their mean.
+template <typename Step>
+void TimeEach(long count, Step step) {
+  for (long i = 0; i < count; ++i) {
+    const Clock::time_point start = Clock::now();
+    step();
+    std::printf("%ld ", static_cast<long>(std::chrono::nanoseconds(Clock::now() - start).count()));
+  }
+  std::puts("");
+}
+
 void ForkAndWait() {
   const pid_t child = fork();
   if (child == 0) _exit(0);
@@ -64,6 +75,7 @@ void Work(char** words) {
   const std::string_view kind = words[0];
   char** operands = words + 2;
   if (kind == "spawn") Repeat(count, [&] { Spawn(operands); });
+  if (kind == "time-spawns") TimeEach(count, [&] { Spawn(operands); });
   if (kind == "spawn-each-ms") {
     Repeat(count, [&, due = Clock::now()]() mutable {
       Spawn(operands);

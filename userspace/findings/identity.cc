@@ -91,7 +91,6 @@ std::shared_ptr<const RedactedEvent> SubjectOf(const Rule& rule, const RedactedE
   };
   copy(kSubjectFields);
   copy(rule.fold.fields);
-  if (!EnforcementOf(rule, event).empty()) copy({Field::kEnforcement});
   if (rule.TellsOfWithheld(event)) copy({Field::kWithheldSecrets});
   return subject;
 }

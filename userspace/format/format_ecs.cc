@@ -148,7 +148,6 @@ void WriteEcsOwnFields(const Alert& alert, Document& out) {
   out.Text("picket.finding_id", alert.finding_id);
   out.Number("picket.count", alert.count);
   out.At("picket.enforced").Bool(!alert.enforcement().empty());
-  out.Text("picket.enforcement", alert.enforcement());
   out.Text("picket.suppressed_by", alert.suppressed_by);
   out.Text("picket.rule.title", alert.rule->title);
   out.Text("picket.rule.action", alert.rule->action);

@@ -76,9 +76,7 @@ struct Alert {
   // A finding's end, or a value's new status. Its rule's level routes it, but it pages no one.
   bool is_change() const { return type == Type::kResolved || type == Type::kSecret; }
   // Empty unless picket acted on this record's event.
-  absl::string_view enforcement() const {
-    return is_change() ? "" : event->Text(Field::kEnforcement);
-  }
+  absl::string_view enforcement() const { return event->Text(Field::kEnforcement); }
   Level severity() const { return is_change() ? Level::kInformational : rule->level; }
 
   Type type = Type::kAlert;

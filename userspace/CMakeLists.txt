@@ -16,6 +16,24 @@ function(picket_library name)
   picket_share_headers(picket_${name})
 endfunction()
 
+find_program(PICKET_PROTOC protoc REQUIRED)
+
+# Compiles <stem>.proto into picket_<name>.
+function(picket_protobuf name stem)
+  set(generated ${PROJECT_BINARY_DIR}/generated)
+  set(sources ${PROJECT_SOURCE_DIR}/userspace)
+  add_custom_command(
+    OUTPUT ${generated}/${stem}.pb.cc ${generated}/${stem}.pb.h
+    COMMAND ${PICKET_PROTOC} --cpp_out=${generated} -I ${sources} ${sources}/${stem}.proto
+    DEPENDS ${sources}/${stem}.proto)
+  add_custom_target(${name}_proto DEPENDS ${generated}/${stem}.pb.h)
+  add_dependencies(generated_sources ${name}_proto)
+  add_dependencies(picket_${name} ${name}_proto)
+  target_sources(picket_${name} PRIVATE ${generated}/${stem}.pb.cc)
+  set_source_files_properties(${generated}/${stem}.pb.cc PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+  target_include_directories(picket_${name} SYSTEM PRIVATE ${generated})
+endfunction()
+
 foreach(folder ${layers})
   if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${folder}/CMakeLists.txt)
     add_subdirectory(${folder})

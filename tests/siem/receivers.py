@@ -36,12 +36,12 @@ class Handler(http.server.BaseHTTPRequestHandler):
         body = self.rfile.read(size)
         if len(body) < size:
             return
-        request = Request(self.path, self.headers, json_lines(body.decode()), size, time.monotonic())
+        request = Request(self.path, self.headers, self.server.decode(body), size, time.monotonic())
         self.server.requests.append(request)
         status, answer, *headers = self.server.answer(request)
         if status == 200:
             self.server.taken += request.records
-        payload = json.dumps(answer).encode()
+        payload = answer if isinstance(answer, bytes) else json.dumps(answer).encode()
         self.send_response(status)
         for name, value in [("Content-Length", len(payload)), *headers]:
             self.send_header(name, value)
@@ -66,7 +66,7 @@ class Handler(http.server.BaseHTTPRequestHandler):
 
 
 class Receiver(http.server.ThreadingHTTPServer):
-    """`answer(request)` gives the status, a JSON body and any (name, value) headers."""
+    """`answer(request)` gives the status, a body (bytes, or else sent as JSON) and any (name, value) headers."""
 
     def __init__(self, answer=lambda request: (200, {}), port=0, certificates=None, mutual=True):
         super().__init__(("127.0.0.1", port), Handler)
@@ -80,6 +80,9 @@ class Receiver(http.server.ThreadingHTTPServer):
             context.verify_mode = ssl.CERT_REQUIRED if mutual else ssl.CERT_NONE
             self.socket = context.wrap_socket(self.socket, server_side=True)
         threading.Thread(target=self.serve_forever, args=[0.02], daemon=True).start()
+
+    def decode(self, body):
+        return json_lines(body.decode())
 
     def __exit__(self, *_):
         self.shutdown()

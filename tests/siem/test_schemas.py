@@ -97,7 +97,10 @@ def test_ecs_uses_only_its_own_names_types_and_values(tmp_path, data):
 def test_ecs_carries_process_parent_user_container_file_attack_and_secrets(tmp_path):
     record = next(r for r in records_as("ecs", tmp_path) if r["picket"].get("event_id") == "file_read")
     assert record["process"]["command_line"] == "python3 tool.py" and record["process"]["parent"]["pid"] == 7
-    assert record["user"] == {"id": "7", "name": "user"} and record["container"] == {"id": "container_id"}
+    assert record["user"] == {"id": "7", "name": "user"}
+    assert record["container"] == {"id": "container_id", "name": "container_name", "image": {"name": "container_image"}}
+    pod = record["orchestrator"]
+    assert (pod["namespace"], pod["resource"]["name"]) == ("pod_namespace", "pod_name")
     assert record["file"] == {"path": "/proc/1/environ", "name": "environ"}
     assert record["threat"]["tactic"]["id"] == ["TA0006"] and record["rule"]["author"] == ["The picket tests"]
     assert record["threat"]["technique"] == {"id": ["T1552", "T1059"], "subtechnique": {"id": ["T1552.001"]}}

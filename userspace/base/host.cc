@@ -21,6 +21,8 @@ std::optional<User> SudoCaller() {
 }
 
 std::string HostName() {
+  const absl::string_view given = absl::NullSafeStringView(std::getenv("PICKET_HOSTNAME"));
+  if (!given.empty()) return ToUtf8(given);
   utsname host{};
   uname(&host);
   return ToUtf8(host.nodename);

@@ -16,6 +16,7 @@ struct User {
 // Who called sudo, if picket runs as root under it.
 std::optional<User> SudoCaller();
 
+// PICKET_HOSTNAME if that is set, since in a container the kernel gives the container's name.
 std::string HostName();
 
 // The number as text, for a user without a name.

@@ -26,6 +26,8 @@ class Parser {
     run.add_flag("--service", options_.service,
                  "Report to systemd, refuse files that others can write, and fall back on the last "
                  "good rules");
+    run.add_flag("--reload-on-change", options_.reload_on_change,
+                 "Reload when the configuration, a rule or an output's credentials change");
 
     CLI::App& doctor = Add("doctor", "Check that picket works on this host", DoctorCommand);
     AddHooks(doctor);
@@ -203,7 +205,7 @@ class Parser {
     AddRules(app);
     AddRepeated(app, "--output", options_.outputs,
                 "Repeatable: - (default), a path, or a URL: syslog+tcp, syslog+tls, "
-                "opensearch+http(s), splunk+http(s), http(s)")
+                "opensearch+http(s), splunk+http(s), otlp+http(s), http(s)")
         ->type_name("DEST");
     AddFormat(app, {"json", "ecs", "ocsf", "text"});
     app.add_option("--record", options_.record_file, "Also write every event, redacted, for replay")

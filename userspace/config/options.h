@@ -28,6 +28,7 @@ struct Options {
   std::string protect;  // The mode.
   bool no_kernel_filter = false;
   bool service = false;
+  bool reload_on_change = false;
 
   // The feed: run, replay.
   std::vector<std::string> outputs;

@@ -34,7 +34,7 @@ void AgentInventory::Save() {
     AgentRecord record{.profile = agent->name,
                        .exe = Shorten(redactor_.Redact(agent->image->exe), 512),
                        .version = redactor_.Redact(agent->version),
-                       .container = agent->image->container.id,
+                       .container = agent->image->container().id,
                        .tool_runs = seen.tool_runs,
                        .first_seen = picket::FormatTime(absl::Now())};
     record.last_seen = record.first_seen;

@@ -49,7 +49,8 @@ std::vector<absl::string_view> AwaitingRestart(const Config& running, const Conf
 
 class Daemon {
  public:
-  Daemon(const Options& options, const Config& config, Sensor& sensor, Feed& feed)
+  Daemon(const Options& options, const Config& config, Sensor& sensor, Feed& feed,
+         ConfigWatch* watch)
       : options_(options),
         config_(config),
         sensor_(sensor),
@@ -57,7 +58,7 @@ class Daemon {
         health_(sensor, feed),
         inventory_(feed.state().path(), sensor.redactor()),
         rotation_(sensor, feed),
-        reloader_(options, sensor, feed),
+        reloader_(options, sensor, feed, watch),
         board_([this] { return health_.TakeSnapshot(); }, [this] { BeginReload(); }),
         manager_(options.service) {}
 
@@ -110,7 +111,7 @@ class Daemon {
   void WatchToTheEnd() {
     for (Sensor::Wake wake = Sensor::Wake::kGoOn; wake != Sensor::Wake::kEnd;) {
       wake = sensor_.Watch(reloader_.busy() ? kReloadPoll : kTick);
-      if (wake == Sensor::Wake::kHangup) BeginReload();
+      if (reloader_.TakeChange() || wake == Sensor::Wake::kHangup) BeginReload();
       if (auto outcome = reloader_.Take()) FinishReload(*std::move(outcome));
       feed_.Flush();
       if (std::chrono::steady_clock::now() >= next_tick_) Tick();
@@ -206,8 +207,11 @@ class Daemon {
 
 absl::StatusOr<int> RunDaemon(const Options& options, const Config& config) {
   StartingRules start;
+  std::unique_ptr<ConfigWatch> watch;
   std::unique_ptr<Recorder> recorder;
   const auto open_files = [&]() -> absl::Status {
+    if (options.reload_on_change)
+      watch = std::make_unique<ConfigWatch>(options.config_file, config);
     ASSIGN_OR_RETURN(start, LoadStartingRules(options, config));
     if (options.record_file.empty()) return absl::OkStatus();
     ASSIGN_OR_RETURN(recorder, Recorder::Open(options.record_file, /*live=*/true));
@@ -217,7 +221,8 @@ absl::StatusOr<int> RunDaemon(const Options& options, const Config& config) {
   ASSIGN_OR_RETURN(const std::unique_ptr<Feed> feed,
                    Feed::Open(options, config, start.rules, sensor->redactor(), &sensor->key(),
                               std::move(recorder)));
-  Daemon run(options, config, *sensor, *feed);
+  if (watch) watch->Start();  // Only now, so that its thread has no privileges.
+  Daemon run(options, config, *sensor, *feed, watch.get());
   RETURN_IF_ERROR(run.Begin(start));
   run.WatchToTheEnd();
   feed->Close();

@@ -30,6 +30,7 @@ absl::StatusOr<Reloaded> Reloader::Load() {
   Reloaded loaded;
   ASSIGN_OR_RETURN(loaded.config, LoadConfig(options_));
   if (options_.service) RETURN_IF_ERROR(CheckConfigIsTrusted(options_, loaded.config));
+  if (watch_ != nullptr) watch_->Follow(loaded.config);
   ASSIGN_OR_RETURN(loaded.rules, LoadCurrentRules(options_, loaded.config));
   ASSIGN_OR_RETURN(loaded.engine, feed_.Compile(loaded.rules));
   ASSIGN_OR_RETURN(loaded.policy, sensor_.CompilePolicy(loaded.config, loaded.rules));

@@ -6,6 +6,7 @@
 #include <thread>
 
 #include "config/config.h"
+#include "daemon/config_watch.h"
 #include "sensor/feed.h"
 #include "sensor/sensor.h"
 
@@ -21,13 +22,16 @@ struct Reloaded {
 // Reads and compiles the configuration and rules on another thread, so that capture never waits.
 class Reloader {
  public:
-  // All must outlive this.
-  Reloader(const Options& options, const Sensor& sensor, Feed& feed)
-      : options_(options), sensor_(sensor), feed_(feed) {}
+  // All must outlive this. `watch` may be null.
+  Reloader(const Options& options, const Sensor& sensor, Feed& feed, ConfigWatch* watch)
+      : options_(options), sensor_(sensor), feed_(feed), watch_(watch) {}
   ~Reloader();
 
   // A request during a reload makes another follow it, since the files may have changed again.
   void Request();
+
+  // Whether the watched files have changed since the last call.
+  bool TakeChange() { return watch_ != nullptr && watch_->TakeChange(); }
 
   bool busy() const { return result_.valid(); }
 
@@ -40,6 +44,7 @@ class Reloader {
   const Options& options_;
   const Sensor& sensor_;
   Feed& feed_;
+  ConfigWatch* const watch_;
   std::thread thread_;
   std::future<absl::StatusOr<Reloaded>> result_;
   bool again_ = false;

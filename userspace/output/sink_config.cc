@@ -26,7 +26,7 @@ absl::StatusOr<const Scheme*> FindScheme(absl::string_view name, SinkConfig& sin
   }
   return Invalid("unknown kind of output `", Shorten(name, 30),
                  "://`; use -, a path, syslog+tcp://, syslog+tls://, opensearch+http(s)://, "
-                 "splunk+http(s):// or http(s)://",
+                 "splunk+http(s)://, otlp+http(s):// or http(s)://",
                  DidYouMean(name, known));
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <string>
 #include <vector>
 
@@ -19,6 +20,7 @@ enum class SinkKind : uint8_t {
   kSyslog,
   kOpenSearch,
   kSplunk,
+  kOtlp,
   kWebhook,
   kCount
 };
@@ -41,6 +43,8 @@ struct SinkConfig {
   bool tls = false;
   absl::Duration timeout = absl::Seconds(30);
   std::string credentials_file;
+  std::string credentials_header;  // Carries the credentials as they are. Empty: Authorization.
+  std::map<std::string, std::string> headers;
   std::string ca_file;
   std::string cert_file;
   std::string key_file;

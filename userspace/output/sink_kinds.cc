@@ -1,5 +1,7 @@
 #include "output/sink_kinds.h"
 
+#include <algorithm>
+
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/strip.h"
@@ -25,8 +27,43 @@ void ReadSyslog(yaml::Settings& settings, SinkConfig& sink) {
   }
 }
 
+absl::Status CheckHeaderName(const yaml::Node& name) {
+  const auto is_allowed = [](char c) { return absl::ascii_isalnum(c) || c == '-' || c == '_'; };
+  if (name.text.empty() || !std::ranges::all_of(name.text, is_allowed))
+    return name.Error("a header's name is letters, digits, dashes and underscores");
+  if (absl::StartsWithIgnoreCase(name.text, "Content-") ||
+      absl::EqualsIgnoreCase(name.text, "Transfer-Encoding")) {
+    return name.Error("`", name.text, "` describes the body, which is picket's; remove it");
+  }
+  return absl::OkStatus();
+}
+
+absl::Status ReadHeaders(const yaml::Node& map, SinkConfig& sink) {
+  if (!map.is_map()) return map.Error("`headers` is a map, such as {X-Scope-OrgID: security}");
+  for (size_t i = 0; i < map.keys.size(); ++i) {
+    const yaml::Node& name = map.keys[i];
+    const std::string& value = map.items[i].text;
+    RETURN_IF_ERROR(CheckHeaderName(name));
+    if (absl::EqualsIgnoreCase(name.text, "Authorization") ||
+        absl::EqualsIgnoreCase(name.text, sink.credentials_header)) {
+      return name.Error("`", name.text, "` is a secret; put its value in `credentials_file`");
+    }
+    if (value.empty() || std::ranges::any_of(value, absl::ascii_iscntrl))
+      return name.Error("the header `", name.text, "` needs one line of text as its value");
+    sink.headers[name.text] = value;
+  }
+  return absl::OkStatus();
+}
+
 void ReadHttp(yaml::Settings& settings, SinkConfig& sink) {
   settings.Text("credentials_file", &sink.credentials_file);
+  if (const yaml::Node* name = settings.Get("credentials_header")) {
+    settings.Check(CheckHeaderName(*name));
+    settings.Require("credentials_file");
+    sink.credentials_header = name->text;
+  }
+  if (const yaml::Node* headers = settings.Get("headers"))
+    settings.Check(ReadHeaders(*headers, sink));
 }
 
 void ReadSplunk(yaml::Settings& settings, SinkConfig& sink) {
@@ -66,6 +103,11 @@ absl::Status LocateCollector(const UrlParts& url, SinkConfig& sink) {
   return absl::OkStatus();
 }
 
+absl::Status LocateLogsService(const UrlParts& url, SinkConfig& sink) {
+  SetUrl(url.path == "/" ? "/v1/logs" : url.path, url.query, sink);
+  return absl::OkStatus();
+}
+
 absl::Status LocateWebhook(const UrlParts& url, SinkConfig& sink) {
   SetUrl(url.path, url.query, sink);
   // The path or query is often the webhook's token. A short hash tells two of them apart.
@@ -95,6 +137,11 @@ constexpr SinkKindInfo kSinkKinds[] = {
      ReadSplunk,
      LocateCollector,
      NewSplunkTransport},
+    {SinkKind::kOtlp,
+     {{{"otlp+http", false, "4318"}, {"otlp+https", true, "4318"}}},
+     ReadHttp,
+     LocateLogsService,
+     NewOtlpTransport},
     {SinkKind::kWebhook,
      {{{"http", false, "80"}, {"https", true, "443"}}},
      ReadHttp,

@@ -37,6 +37,7 @@ inline const SinkKindInfo& Info(SinkKind kind) { return SinkKinds()[static_cast<
 std::unique_ptr<Transport> NewSyslogTransport(const SinkConfig& sink, int stop_fd);
 std::unique_ptr<Transport> NewOpenSearchTransport(const SinkConfig& sink, int stop_fd);
 std::unique_ptr<Transport> NewSplunkTransport(const SinkConfig& sink, int stop_fd);
+std::unique_ptr<Transport> NewOtlpTransport(const SinkConfig& sink, int stop_fd);
 std::unique_ptr<Transport> NewWebhookTransport(const SinkConfig& sink, int stop_fd);
 
 }  // namespace picket

@@ -14,6 +14,9 @@ TEST(Destination, GivesEachKindItsDefaults) {
   EXPECT_EQ(SinkFromFlag("syslog+tls://[::1]", "")->address, "[::1]:6514");
   EXPECT_EQ(SinkFromFlag("Splunk+HTTPS://Siem/", "")->address,
             "https://siem:8088/services/collector/event");
+  EXPECT_EQ(SinkFromFlag("otlp+http://otel", "")->address, "http://otel:4318/v1/logs");
+  EXPECT_EQ(SinkFromFlag("otlp+https://loki:443/otlp/v1/logs", "")->address,
+            "https://loki:443/otlp/v1/logs");
   const SinkConfig search =
       *SinkFromFlag("opensearch+https://siem:443/proxy/picket/?pipeline=p", "");
   EXPECT_EQ(search.address, "https://siem:443/proxy/picket/_bulk?pipeline=p");
@@ -72,6 +75,12 @@ TEST(Configuration, GivesTheLineOfAMistake) {
            {"outputs:\n- {to: 'http://h', ca_file: x}", "needs TLS"},
            {"outputs:\n- {to: 'https://h', key_file: x}", "`cert_file` is missing"},
            {"outputs:\n- {to: 'https://h', timeout: 0}", "from 100ms"},
+           {"outputs:\n- {to: 'otlp+http://h', headers: [a]}", "is a map"},
+           {"outputs:\n- {to: 'otlp+http://h', headers: {'a b': c}}", "a header's name"},
+           {"outputs:\n- {to: 'otlp+http://h', headers: {a: \"b\\nc: d\"}}", "one line"},
+           {"outputs:\n- {to: 'otlp+http://h', headers: {content-type: a}}", "describes the body"},
+           {"outputs:\n- {to: 'otlp+http://h', headers: {authorization: a}}", "is a secret"},
+           {"outputs:\n- {to: 'otlp+http://h', credentials_header: a}", "is missing"},
            {"spool:\n  max_size: 5", "must be from 1 MiB"}}) {
     EXPECT_THAT(std::string(Configured(text).status().message()),
                 testing::AllOf(testing::StartsWith("picket.yml:2: "), HasSubstr(cause)));

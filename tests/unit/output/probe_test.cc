@@ -33,6 +33,8 @@ absl::Status ProbeAnswering(absl::string_view scheme, int status, absl::string_v
 }
 
 TEST(Probe, PassesWhenTheSinkOnlyMissesARecord) {
+  EXPECT_EQ(ProbeAnswering("otlp+http", 200, ""), absl::OkStatus());
+  EXPECT_EQ(ProbeAnswering("otlp+http", 422, ""), absl::OkStatus());
   EXPECT_EQ(ProbeAnswering("http", 204, ""), absl::OkStatus());
   EXPECT_EQ(ProbeAnswering("splunk+http", 400, R"({"text":"No data","code":5})"), absl::OkStatus());
   EXPECT_EQ(ProbeAnswering("opensearch+http", 400, R"({"error":{"type":"parse_exception"}})"),
@@ -40,10 +42,10 @@ TEST(Probe, PassesWhenTheSinkOnlyMissesARecord) {
 }
 
 TEST(Probe, NamesWrongCredentialsAndAWrongServer) {
-  for (const char* scheme : {"http", "splunk+http", "opensearch+http"}) {
+  for (const char* scheme : {"http", "splunk+http", "opensearch+http", "otlp+http"}) {
     EXPECT_THAT(ProbeAnswering(scheme, 401, "").ToString(), HasSubstr("credentials_file"));
   }
-  for (const char* scheme : {"splunk+http", "opensearch+http"}) {
+  for (const char* scheme : {"splunk+http", "opensearch+http", "otlp+http"}) {
     EXPECT_THAT(ProbeAnswering(scheme, 200, "<html>").ToString(), HasSubstr("not the answer"));
   }
 }

@@ -4,6 +4,7 @@
 #include <linux/sockios.h>
 #include <poll.h>
 #include <sys/ioctl.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <memory>
@@ -33,6 +34,19 @@ size_t KeepReplyBytes(char* bytes, size_t, size_t count, void* target) {
   return count;
 }
 
+// The bundled libcurl knows only Debian's place. Null if the system has no such file.
+const char* SystemCaFile() {
+  for (const char* path : {
+           "/etc/ssl/certs/ca-certificates.crt",                 // Debian, Ubuntu
+           "/etc/pki/tls/certs/ca-bundle.crt",                   // RHEL 9, Amazon Linux
+           "/etc/pki/ca-trust/extracted/pem/tls-ca-bundle.pem",  // Fedora, later RHELs
+           "/etc/ssl/ca-bundle.pem",                             // SUSE
+       }) {
+    if (access(path, F_OK) == 0) return path;
+  }
+  return nullptr;
+}
+
 void SetTlsOptions(CURL* easy, const SinkConfig& sink) {
   curl_easy_setopt(easy, CURLOPT_SSLVERSION, long{CURL_SSLVERSION_TLSv1_2});
   curl_easy_setopt(easy, CURLOPT_SSL_VERIFYPEER, sink.verify_tls ? 1L : 0L);
@@ -41,6 +55,9 @@ void SetTlsOptions(CURL* easy, const SinkConfig& sink) {
     curl_easy_setopt(easy, CURLOPT_CAINFO, sink.ca_file.c_str());
     curl_easy_setopt(easy, CURLOPT_CAPATH, nullptr);  // That CA alone, not the system's too.
     curl_easy_setopt(easy, CURLOPT_PROXY_CAINFO, sink.ca_file.c_str());
+  } else if (const char* path = SystemCaFile()) {
+    curl_easy_setopt(easy, CURLOPT_CAINFO, path);
+    curl_easy_setopt(easy, CURLOPT_PROXY_CAINFO, path);
   }
   if (!sink.cert_file.empty()) curl_easy_setopt(easy, CURLOPT_SSLCERT, sink.cert_file.c_str());
   if (!sink.key_file.empty()) curl_easy_setopt(easy, CURLOPT_SSLKEY, sink.key_file.c_str());
@@ -163,6 +180,9 @@ absl::Status Connection::Perform() {
 absl::Status Connection::Explain(int code) const {
   if (code == CURLE_OK) return absl::OkStatus();
   const char* cause = error_[0] != '\0' ? error_ : curl_easy_strerror(static_cast<CURLcode>(code));
+  if (code == CURLE_SSL_CACERT_BADFILE && sink_.ca_file.empty()) {
+    return Invalid(cause, "; install the system's ca-certificates, or give a CA as `ca_file`");
+  }
   switch (code) {
     case CURLE_PEER_FAILED_VERIFICATION:
       return absl::FailedPreconditionError(absl::StrCat(

@@ -38,7 +38,9 @@ absl::Status HttpTransport::Reset() {
     return Invalid(sink_.credentials_file,
                    ": expected one line of UTF-8 text, with a token or USER:PASSWORD");
   }
-  authorization_ = AuthorizationFor(TokenScheme(), line);
+  credentials_ = sink_.credentials_header.empty()
+                     ? "Authorization: " + AuthorizationFor(TokenScheme(), line)
+                     : absl::StrCat(sink_.credentials_header, ": ", line);
   return absl::OkStatus();
 }
 
@@ -60,7 +62,9 @@ absl::Status HttpTransport::Send(absl::Span<Message> messages) {
 absl::StatusOr<Reply> HttpTransport::Post(absl::string_view body) {
   if (!connection_.has_value()) connection_.emplace(sink_, stop_fd_);
   std::vector<std::string> headers = Headers();
-  if (!authorization_.empty()) headers.push_back("Authorization: " + authorization_);
+  for (const auto& [name, value] : sink_.headers)
+    headers.push_back(absl::StrCat(name, ": ", value));
+  if (!credentials_.empty()) headers.push_back(credentials_);
   ASSIGN_OR_RETURN(Reply reply, connection_->Post(Url(), headers, body));
   retry_after_ = reply.retry_after;
   return reply;

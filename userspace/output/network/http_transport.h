@@ -40,7 +40,7 @@ class HttpTransport : public Transport {
 
  private:
   std::optional<Connection> connection_;
-  std::string authorization_;
+  std::string credentials_;  // A whole header.
   absl::Duration retry_after_;
   simdjson::dom::parser parser_;
 };

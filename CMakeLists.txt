@@ -30,6 +30,10 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
 add_compile_options(-Wall -Wextra -Wno-missing-field-initializers -fstack-protector-strong
                     -ffunction-sections $<$<BOOL:${PICKET_WERROR}>:-Werror>)
+# As on x86-64, where the unit tests run.
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL aarch64)
+  add_compile_options(-fsigned-char)
+endif()
 add_link_options(-pie LINKER:-z,relro,-z,now,--gc-sections,--as-needed)
 if(PICKET_SANITIZE)
   add_compile_options(-fsanitize=${PICKET_SANITIZE} -fno-sanitize-recover=all -O1 -g1)

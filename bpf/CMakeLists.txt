@@ -1,5 +1,13 @@
 find_program(PICKET_BPFTOOL bpftool PATHS /usr/sbin REQUIRED)
 
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(aarch64|arm64)$")
+  set(PICKET_BPF_ARCH arm64 CACHE INTERNAL "")
+elseif(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
+  set(PICKET_BPF_ARCH x86 CACHE INTERNAL "")
+else()
+  message(FATAL_ERROR "bpf/arch.h has no header for ${CMAKE_SYSTEM_PROCESSOR}")
+endif()
+
 # Compiles <name>.bpf.c of the current folder, and gives the library <name>_skeleton.
 function(picket_bpf_skeleton name)
   set(folder ${PROJECT_BINARY_DIR}/generated)
@@ -9,6 +17,7 @@ function(picket_bpf_skeleton name)
   add_custom_command(
     OUTPUT ${folder}/${name}.skel.h
     COMMAND ${PICKET_CLANG} @${PROJECT_SOURCE_DIR}/bpf/compile_flags.txt
+            -D__TARGET_ARCH_${PICKET_BPF_ARCH}
             $<$<BOOL:${PICKET_WERROR}>:-Werror> -I${PROJECT_SOURCE_DIR}/bpf
             -ffile-prefix-map=${PROJECT_SOURCE_DIR}=. -fdebug-compilation-dir=.
             -MD -MT ${folder}/${name}.skel.h -MF ${object}.d -c ${source} -o ${object}.full
@@ -26,4 +35,5 @@ function(picket_bpf_skeleton name)
 endfunction()
 
 picket_bpf_skeleton(sensor)
+picket_bpf_skeleton(basic_sensor)
 picket_bpf_skeleton(refusal)

@@ -3,6 +3,7 @@
 
 #include <linux/types.h>
 
+#include "arch.h"
 #include "protection_abi.h"
 
 enum ScopeKind { kScopeTree, kScopeCgroup, kScopeHost };
@@ -56,7 +57,9 @@ enum HookId {
   kHookPtrace,
   kHookPtrace32,
   kHookVmRead,
+#ifdef VM_READ32_FUNCTION
   kHookVmRead32,
+#endif
   kHookIds,
   kFirstFexitHook = kHookFileOpen,
 };
@@ -174,7 +177,8 @@ struct ExecRecord {
   __u32 argv_size;  // Before any cut.
   __u32 environment_size;
   __u32 exe_unlinked;
-  __u32 socket_input;
+  __u16 socket_input;
+  __u16 is_traced;
   struct HoldTicket hold;
 };
 
@@ -211,8 +215,9 @@ enum MemoryMethod { kMemoryFile, kMemoryPtrace, kMemoryVmRead, kMemoryVmWrite };
 struct MemoryRecord {
   struct RecordHead head;
   struct ProcessRef target;
-  __u16 target_is_init;
-  __u16 guard;  // A GuardAction.
+  __u8 target_is_init;
+  __u8 stopped_target;  // By PTRACE_ATTACH, whose caller the guard has killed.
+  __u16 guard;          // A GuardAction.
   __u16 method;
   __u16 denied;
 };

@@ -50,7 +50,7 @@ static __always_inline struct Account* AccountOf(const struct RingCharge* charge
 }
 
 // A negative `size` is a refund.
-__noinline int Charge(const struct RingCharge* charge, int size) {
+TAKES_POINTER int Charge(const struct RingCharge* charge, int size) {
   if (!charge) return 0;
 #pragma unroll
   for (int level = 0; level < kAccountLevels; ++level) {
@@ -62,7 +62,7 @@ __noinline int Charge(const struct RingCharge* charge, int size) {
 }
 
 // Counts a drop, and once a second makes `head` the record that names the flooding process.
-__noinline int CountFlood(struct RecordHead* head, __u32 flow, __u32 now) {
+TAKES_POINTER int CountFlood(struct RecordHead* head, __u32 flow, __u32 now) {
   if (!head) return 0;
   struct Flood* flood = bpf_map_lookup_elem(&floods, &flow);
   if (!flood) {
@@ -76,7 +76,7 @@ __noinline int CountFlood(struct RecordHead* head, __u32 flow, __u32 now) {
   // Another CPU may have read the clock later, and still have come first.
   if (now - before + kOneSecond < 2 * kOneSecond) return 0;
   flood->announced_at = now;
-  FillHead(head, kRecordFlood, bpf_get_current_task_btf());
+  FillHead(head, kRecordFlood, CurrentTask());
   head->charge = (struct RingCharge){.owners[kLevelFlow] = flow};
   if (bpf_ringbuf_output(&ring, head, sizeof *head, BPF_RB_FORCE_WAKEUP))
     flood->announced_at = before;
@@ -85,7 +85,7 @@ __noinline int CountFlood(struct RecordHead* head, __u32 flow, __u32 now) {
 
 // The innermost account that is over its share answers for the record, and those around it are not
 // charged. Once it has hit its ceiling it is held to its share, until a second passes with no drop.
-__noinline int AdmitToBacklog(struct RecordHead* head, __u32 size, __u64 used) {
+TAKES_POINTER int AdmitToBacklog(struct RecordHead* head, __u32 size, __u64 used) {
   if (!head) return false;
   struct RingCharge* charge = &head->charge;
   FillFlow(charge);

@@ -1,70 +1,28 @@
-// Everything that depends on the architecture: x86-64, which also runs 32-bit code.
+// All that is particular to x86-64, which also runs 32-bit code. Include arch.h instead.
 #pragma once
 
-#include "kernel.h"
+#define CPU_FEATURE "SSE4.2"
+#define HAS_CPU_FEATURE() __builtin_cpu_supports("sse4.2")
 
-// NOLINTNEXTLINE(readability-identifier-naming): the name must be the kernel's.
+#define PTRACE_FUNCTION "__x64_sys_ptrace"
+#define PTRACE32_FUNCTION "__ia32_compat_sys_ptrace"
+#define VM_READ_FUNCTION "__x64_sys_process_vm_readv"
+#define VM_READ32_FUNCTION "__ia32_sys_process_vm_readv"
+
+#ifdef __bpf__
+#include "syscalls.h"
+
+// NOLINTBEGIN(readability-identifier-naming): the names must be the kernel's.
 struct pt_regs {
   unsigned long bx, cx, dx, si, di, bp, r8, r9, r10, orig_ax;
 } __attribute__((preserve_access_index));
 
-enum {
-  kOpenAccessMode = 03,
-  kOpenWriteOnly = 01,
-  kOpenCreate = 0100,
-  kOpenDirectory = 0200000,
-  kOpenPath = 010000000
-};
+struct thread_info {
+  __u32 status;
+} __attribute__((preserve_access_index));
+// NOLINTEND(readability-identifier-naming)
 
-enum Syscall {
-  kSysOther,
-  // From here, calls that matter only with kMarkDatagrams.
-  kSysRead,
-  kSysReadv,
-  kSysRecvfrom,
-  kSysRecvmsg,
-  kSysRecvmmsg,
-  kSysWrite,
-  kSysWritev,
-  kSysSendfile,
-  kSysSplice,
-  // From here, the other calls on sockets.
-  kSysSendto,
-  kSysSendmsg,
-  kSysSendmmsg,
-  kSysConnect,
-  kSysSocketcall,
-  // From here, memory.
-  kSysPtrace,
-  kSysVmRead,
-  // From here, changes. This one is rmdir too.
-  kSysUnlink,
-  kSysUnlinkat,
-  kSysRename,
-  kSysRenameat,
-  kSysRenameat2,
-  kSysLink,
-  kSysLinkat,
-  kSysSymlink,
-  kSysSymlinkat,
-  // From here, opens.
-  kSysOpen,
-  kSysCreat,
-  kSysOpenat,
-  kSysOpenat2,
-  kSysOpenByHandle,
-};
-
-// What a syscall number means to 64-bit code, and to 32-bit code.
-union Meanings {
-  struct {
-    __u8 native;
-    __u8 compat;
-  };
-  __u16 either;
-};
-
-enum { kSyscallNumbers = 512 };
+enum { kOpenDirectory = 0200000 };
 
 // clang-format off
 static const union Meanings kSyscalls[kSyscallNumbers] = {
@@ -103,12 +61,7 @@ static const union Meanings kSyscalls[kSyscallNumbers] = {
     [437].native = kSysOpenat2, [437].compat = kSysOpenat2,
     [304].native = kSysOpenByHandle, [342].compat = kSysOpenByHandle,
 };
-// clang-format on
 
-// The calls that the guard looks at as they begin.
-enum GuardedCall { kCallOther, kCallRead, kCallVmRead, kCallVmWrite };
-
-// clang-format off
 static const union Meanings kGuardedCalls[kSyscallNumbers] = {
     [0].native = kCallRead, [3].compat = kCallRead,      // read
     [17].native = kCallRead, [180].compat = kCallRead,   // pread64
@@ -120,41 +73,20 @@ static const union Meanings kGuardedCalls[kSyscallNumbers] = {
 };
 // clang-format on
 
-// A system call that has returned.
-struct Call {
-  __u64 arguments[6];
-  long result;
-  __u32 syscall;
-  bool compat;
-};
-
 static __always_inline bool IsCompat(struct task_struct* task) {
   const __u32 ts_compat = 0x2;
-  return task->thread_info.status & ts_compat;
+  return LOAD(ThreadInfoOf(task), status) & ts_compat;
 }
 
-static __always_inline bool InCompatSyscall(void) { return IsCompat(bpf_get_current_task_btf()); }
-
-// Runs for every syscall on the host, so the usual answer, 0, takes two loads.
-static __always_inline __u16 MeaningsOf(struct pt_regs* regs, const union Meanings* table) {
+static __always_inline __u32 SyscallNumber(struct pt_regs* regs) {
   const __u32 x32_bit = 0x40000000;
-  __u64 number = (__u32)regs->orig_ax & ~x32_bit;
-  barrier_var(number);
-  return number < kSyscallNumbers ? table[number].either : 0;
-}
-
-static __always_inline __u8 SyscallOf(__u16 meanings, struct task_struct* task) {
-  return IsCompat(task) ? meanings >> 8 : meanings & 0xFF;
-}
-
-static __always_inline long SyscallResult(__u64 raw) {
-  return InCompatSyscall() ? (int)raw : (long)raw;
+  return (__u32)regs->orig_ax & ~x32_bit;
 }
 
 static __always_inline void ReadCall(struct Call* call, struct pt_regs* regs, enum Syscall syscall,
                                      long result) {
   const __u64 dx = regs->dx, si = regs->si, di = regs->di;
-  if (InCompatSyscall()) {
+  if (IsCompat(CurrentTask())) {
     *call = (struct Call){
         {(__u32)regs->bx, (__u32)regs->cx, (__u32)dx, (__u32)si, (__u32)di, (__u32)regs->bp},
         result,
@@ -166,3 +98,4 @@ static __always_inline void ReadCall(struct Call* call, struct pt_regs* regs, en
     *call = (struct Call){{di, si, dx, regs->r10, regs->r8, regs->r9}, result, syscall, false};
   }
 }
+#endif  // __bpf__

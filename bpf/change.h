@@ -44,28 +44,30 @@ static __always_inline bool WantsChange(enum ChangeKind kind) {
 enum Comparison { kDiffers, kSameSoFar, kSame };
 
 // Compares the bytes from `scan.at` to `scan.end` with a project's path, a word at a time.
-__noinline int CompareWithProject(struct Scratch* scratch, int is_folder, __u64 index) {
+__noinline int CompareWithProject(ScratchHandle handle, int is_folder, __u64 index) {
+  struct Scratch* scratch = ScratchOf(handle);
   if (!scratch) return kDiffers;
   struct Scan* scan = &scratch->scan;
   if (scan->at >= scan->end) return kSame;
-  const struct Project* project = &projects[*ProjectIdOf(bpf_get_current_task_btf()->tgid)];
+  const struct Project* project = &projects[*ProjectIdOf(CurrentTgid())];
   const __u64* words = is_folder ? project->reversed : project->forward;
   const __u64 word = FirstBytes(ScratchWord(scratch, scan->at), scan->end - scan->at);
   scan->at += sizeof word;
   return word == words[index % (kMaxProjectPath / 8)] ? kSameSoFar : kDiffers;
 }
 
-__noinline int MatchesProject(struct Scratch* scratch, int is_folder) {
+__noinline int MatchesProject(ScratchHandle handle, int is_folder) {
   for (int i = 0; i <= kMaxProjectPath / 8; ++i) {
-    const int comparison = CompareWithProject(scratch, is_folder, i);
+    const int comparison = CompareWithProject(handle, is_folder, i);
     if (comparison != kSameSoFar) return comparison == kSame;
   }
   return false;
 }
 
 // Whether the latest field, a spelling or else a folder's names, lies in the process's project.
-__noinline int FieldInProject(struct Scratch* scratch, int is_folder) {
-  const __u8 id = *ProjectIdOf(bpf_get_current_task_btf()->tgid);
+__noinline int FieldInProject(ScratchHandle handle, int is_folder) {
+  struct Scratch* scratch = ScratchOf(handle);
+  const __u8 id = *ProjectIdOf(CurrentTgid());
   if (!scratch || id < kFirstProject) return false;
   const __u32 size = projects[id].size - (is_folder != 0);
   if (FieldSize(scratch) < size) return false;
@@ -74,24 +76,25 @@ __noinline int FieldInProject(struct Scratch* scratch, int is_folder) {
     return false;
   scratch->scan.at = start;
   scratch->scan.end = start + size;
-  return MatchesProject(scratch, is_folder);
+  return MatchesProject(HandleOf(scratch), is_folder);
 }
 
-__noinline int AppendSpelling(struct Scratch* scratch, __u32 tag, __u64 name, int in_user_memory) {
+__noinline int AppendSpelling(ScratchHandle handle, __u32 tag, __u64 name, int in_user_memory) {
+  struct Scratch* scratch = ScratchOf(handle);
   if (!scratch || !AppendString(scratch, tag, name, in_user_memory, kMaxPath)) return kAccessAny;
-  int known = ScanField(scratch, '/');
+  int known = ScanField(HandleOf(scratch), '/');
   if (scratch->scan.climbs) known |= kClimbs;
   if (scratch->scan.names > 1) known |= kMayBeLinked;
   if (!FieldIsAbsolute(scratch)) return known;
-  return known | kIsAbsolute | (FieldInProject(scratch, false) ? kInProject : 0);
+  return known | kIsAbsolute | (FieldInProject(HandleOf(scratch), false) ? kInProject : 0);
 }
 
-__noinline int AppendFolder(__u32 slot, __u32 tag, const struct Place* place) {
+TAKES_POINTER int AppendFolder(__u32 slot, __u32 tag, const struct Place* place) {
   struct Scratch* scratch = ScratchAt(slot);
   if (!scratch || !place || !AppendDentry(slot, tag, place->folder, place->mount))
     return kAccessAny;
-  const int bits = ScanField(scratch, 0);
-  return bits | (FieldInProject(scratch, true) ? kInProject : 0);
+  const int bits = ScanField(HandleOf(scratch), 0);
+  return bits | (FieldInProject(HandleOf(scratch), true) ? kInProject : 0);
 }
 
 static __always_inline bool IsInProject(int known) {
@@ -99,22 +102,24 @@ static __always_inline bool IsInProject(int known) {
 }
 
 static __always_inline bool MayDoubt(void) {
-  struct TaskState* state = MayBeUnderAgent() ? MakeState(bpf_get_current_task_btf()) : NULL;
+  struct TaskState* state = MayBeUnderAgent() ? MakeState(CurrentTask()) : NULL;
   if (!state || state->doubts >= kMaxDoubts) return false;
   ++state->doubts;
   return true;
 }
 
 // Puts the record together in the scratch buffer. False if no rule can match it.
-__noinline int BuildChange(__u32 slot, const struct Change* change) {
+TAKES_POINTER int BuildChange(__u32 slot, const struct Change* change) {
   struct Scratch* scratch = ScratchAt(slot);
   if (!scratch || !change) return false;
   scratch->size = sizeof scratch->change;
   // The spellings first: they always fit, and a folder can be cut.
-  int from = AppendSpelling(scratch, kTagRequestedPath, change->from.name, change->in_user_memory);
+  int from = AppendSpelling(HandleOf(scratch), kTagRequestedPath, change->from.name,
+                            change->in_user_memory);
   int to = 0;
   if (change->kind != kChangeDelete) {
-    to = AppendSpelling(scratch, kTagNewRequestedPath, change->to.name, change->in_user_memory);
+    to = AppendSpelling(HandleOf(scratch), kTagNewRequestedPath, change->to.name,
+                        change->in_user_memory);
     if (!(to & kIsAbsolute)) to |= AppendFolder(slot, kTagNewFolder, &change->to);
   }
   if (!(from & kIsAbsolute)) {
@@ -137,6 +142,6 @@ __noinline int BuildChange(__u32 slot, const struct Change* change) {
 // `record` is followed by its fields.
 static __always_inline void SendChange(struct ChangeRecord* record, bool denied) {
   record->denied = denied;
-  FillHead(&record->head, kRecordChange, bpf_get_current_task_btf());
+  FillHead(&record->head, kRecordChange, CurrentTask());
   Send(&record->head, ClampToScratch(record->size), kRecordChange);
 }

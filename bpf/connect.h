@@ -77,10 +77,10 @@ static __always_inline bool FillPeer(struct ConnectRecord* record, struct sock* 
   return peer->family == kFamilyInet;
 }
 
-__noinline int ReportConnect(__u64 sock, const struct SocketAddress* peer, __u32 outcome) {
+TAKES_POINTER int ReportConnect(__u64 sock, const struct SocketAddress* peer, __u32 outcome) {
   struct ConnectRecord record = {.outcome = outcome};
   if (!peer || !Wants(filter.connects) || !FillPeer(&record, (void*)sock, peer)) return 0;
-  FillHead(&record.head, kRecordConnect, bpf_get_current_task_btf());
+  FillHead(&record.head, kRecordConnect, CurrentTask());
   Send(&record.head, sizeof record, kRecordConnect);
   return 0;
 }

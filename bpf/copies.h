@@ -37,7 +37,7 @@ _Static_assert(kHookCopies == 4, "HOOK defines each copy");
 // order in which they were attached, and a trampoline in the reverse.
 static __always_inline bool ClaimEvent(enum HookId hook, __u32 copy) {
   if (!has_spares[hook]) return copy == 0;
-  struct TaskState* state = MakeState(bpf_get_current_task_btf());
+  struct TaskState* state = MakeState(CurrentTask());
   if (!state) return copy == 0;
   const __u8 turn = hook < kFirstFexitHook ? copy : kHookCopies - 1 - copy;
   const bool is_new = state->last_hook != hook || turn <= state->last_turn;
@@ -47,5 +47,5 @@ static __always_inline bool ClaimEvent(enum HookId hook, __u32 copy) {
 }
 
 static __always_inline bool ClaimInScope(enum HookId hook, __u32 copy) {
-  return InScope(bpf_get_current_task_btf()) && ClaimEvent(hook, copy);
+  return InScope(CurrentTask()) && ClaimEvent(hook, copy);
 }

@@ -1,15 +1,15 @@
 // The current process's open files and sockets.
 #pragma once
 
-#include "kernel.h"
+#include "portability.h"
 
 enum { kDescriptorsInWord = 64 };
 
 static __always_inline struct file* FileOfDescriptor(__u32 descriptor) {
-  struct fdtable* table = bpf_get_current_task_btf()->files->fdt;
+  struct fdtable* table = LOAD(CurrentTask(), files, fdt);
   struct file* file = NULL;
-  if (descriptor < table->max_fds)
-    bpf_probe_read_kernel(&file, sizeof(void*), table->fd + descriptor);
+  if (descriptor < LOAD(table, max_fds))
+    bpf_probe_read_kernel(&file, sizeof(void*), LOAD(table, fd) + descriptor);
   return file;
 }
 

@@ -64,9 +64,9 @@ static __always_inline __u8 SuffixBits(const struct DentryView* view) {
 __noinline int AncestorsPassFilter(__u64 dentry_address, __u64 mount_address, __u32 access) {
   struct dentry* dentry = (void*)dentry_address;
   struct vfsmount* vfsmount = (void*)mount_address;
-  struct fs_struct* fs = bpf_get_current_task_btf()->fs;
-  struct dentry* const root = fs->root.dentry;
-  struct vfsmount* const root_mount = fs->root.mnt;
+  struct fs_struct* fs = LOAD(CurrentTask(), fs);
+  struct dentry* const root = LOAD(fs, root.dentry);
+  struct vfsmount* const root_mount = LOAD(fs, root.mnt);
   struct dentry* mount_root = BPF_CORE_READ(vfsmount, mnt_root);
 
   for (int i = 0; i < kMaxFilterSteps; ++i) {

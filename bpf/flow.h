@@ -6,10 +6,10 @@
 
 // NULL for the leader of a group: an agent, or a process whose start wasn't seen.
 static __always_inline struct TaskState* InheritedFlow(struct task_struct* task) {
-  if (*MarksOf(task->tgid) & kMarkAgent) return NULL;
+  if (*MarksOf(LOAD(task, tgid)) & kMarkAgent) return NULL;
   struct TaskState* state = FindState(task);
   // io_uring starts its workers without the fork tracepoint.
-  if (!state || state->flow == 0) state = FindState(task->group_leader);
+  if (!state || state->flow == 0) state = FindState(LOAD(task, group_leader));
   return state && state->flow != 0 ? state : NULL;
 }
 
@@ -17,7 +17,7 @@ static __always_inline struct TaskState* InheritedFlow(struct task_struct* task)
 // takes the place of the whole process.
 static __always_inline void PassOnFlow(struct task_struct* parent, struct task_struct* child) {
   const struct TaskState* inherited = InheritedFlow(parent);
-  if (!inherited && child->tgid == parent->tgid) return;
+  if (!inherited && LOAD(child, tgid) == LOAD(parent, tgid)) return;
   struct TaskState* state = MakeState(child);
   if (!state) return;
   if (inherited) {
@@ -27,18 +27,20 @@ static __always_inline void PassOnFlow(struct task_struct* parent, struct task_s
   } else {
     // Not a pid, which may be used again while the flow lasts.
     state->flow = bpf_get_prandom_u32() | kPidLimit;
-    state->flow_group = parent->tgid;
-    state->under_agent = *MarksOf(parent->tgid) & kMarkAgent;
+    state->flow_group = LOAD(parent, tgid);
+    state->under_agent = *MarksOf(LOAD(parent, tgid)) & kMarkAgent;
   }
 }
 
 // Of the current thread.
-static __always_inline void FillFlow(struct RingCharge* charge) {
-  struct task_struct* task = bpf_get_current_task_btf();
+TAKES_POINTER int FillFlow(struct RingCharge* charge) {
+  if (!charge) return 0;
+  struct task_struct* task = CurrentTask();
   const struct TaskState* state = InheritedFlow(task);
-  charge->owners[kLevelProcess] = task->tgid;
-  charge->owners[kLevelFlow] = state ? state->flow : task->tgid;
-  charge->owners[kLevelGroup] = state ? state->flow_group : task->tgid;
+  charge->owners[kLevelProcess] = LOAD(task, tgid);
+  charge->owners[kLevelFlow] = state ? state->flow : LOAD(task, tgid);
+  charge->owners[kLevelGroup] = state ? state->flow_group : LOAD(task, tgid);
   // One daemon's sessions and containers differ only by cgroup.
   if (state && !state->under_agent) charge->owners[kLevelFlow] += bpf_get_current_cgroup_id();
+  return 0;
 }

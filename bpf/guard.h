@@ -10,21 +10,20 @@
 __noinline int Guard(__u64 pid_address, __u32 reach, __u32 action) {
   if (!protects || !holds.enforcing || !IsForbidden(TaskOf((void*)pid_address), reach))
     return kGuardIdle;
-  if (reach == kReachEnviron && ProtectionOf(bpf_get_current_task_btf()->tgid) & kListsProcesses)
-    return kGuardIdle;
+  if (reach == kReachEnviron && ProtectionOf(CurrentTgid()) & kListsProcesses) return kGuardIdle;
   return bpf_send_signal(kSignalKill) == 0 ? action : kGuardIdle;
 }
 
 // Whoever shares the table of descriptors has had a moment in which to use the new one.
 static __always_inline __u32 GuardOpenFile(__u64 pid_address, enum Reach reach) {
   if (!protects) return kGuardIdle;
-  const bool alone = bpf_get_current_task_btf()->files->count.counter == 1;
+  const bool alone = LOAD(CurrentTask(), files, count.counter) == 1;
   return Guard(pid_address, reach, alone ? kGuardPrevented : kGuardKilled);
 }
 
 // For a call that was refused: whether by the guard.
 static __always_inline __u32 TakeRefusal(void) {
-  struct TaskState* state = protects ? FindState(bpf_get_current_task_btf()) : NULL;
+  struct TaskState* state = protects ? FindState(CurrentTask()) : NULL;
   if (!state || !state->guard_refused) return kGuardIdle;
   state->guard_refused = false;
   return kGuardPrevented;

@@ -18,15 +18,15 @@ __noinline int ForgetHold(__u32 tgid) {
     struct HoldSlot* slot = &holds.slots[HoldSlotIndex(tgid, probe)];
     const __u64 state = slot->state;
     if ((state & kPhaseMask) == kPhaseStopped && slot->tgid == tgid)
-      __sync_val_compare_and_swap(&slot->state, state, 0);
+      SwapIfEqual(&slot->state, state, 0, &slot->lock);
   }
   return 0;
 }
 
 // A shell with job control puts each job in a process group of its own, within its session.
 static __always_inline bool ParentWouldNotice(struct task_struct* task) {
-  struct task_struct* parent = task->real_parent;
-  const __u32 marks = ProtectionOf(parent->tgid);
+  struct task_struct* parent = LOAD(task, real_parent);
+  const __u32 marks = ProtectionOf(LOAD(parent, tgid));
   if (marks & kNoticesStops) return true;
   return marks & kMayControlJobs &&
          BPF_CORE_READ(task, signal, pids[kPidTypeGroup]) !=
@@ -40,27 +40,27 @@ static __always_inline __u64 PageFaults(struct task_struct* task) {
 }
 
 static __always_inline enum HoldOutcome Hold(struct task_struct* task, struct ExecRecord* record) {
-  if (task->ptrace) return kHoldTraced;
+  if (LOAD(task, ptrace)) return kHoldTraced;
   if (ParentWouldNotice(task)) return kHoldWouldShow;
   if (record->head.self.pid == 0) return kHoldUnavailable;
   const __u64 since = record->head.time & ~(__u64)kPhaseMask;
   for (__u32 probe = 0; probe < kHoldProbes; ++probe) {
-    const __u32 index = HoldSlotIndex(task->tgid, probe);
+    const __u32 index = HoldSlotIndex(LOAD(task, tgid), probe);
     struct HoldSlot* slot = &holds.slots[index];
-    if (__sync_val_compare_and_swap(&slot->state, 0, since | kPhaseStopping) != 0) continue;
-    slot->tgid = task->tgid;
+    if (!SwapIfEqual(&slot->state, 0, since | kPhaseStopping, &slot->lock)) continue;
+    slot->tgid = LOAD(task, tgid);
     slot->pid = record->head.self.pid;
     // Read after the slot is taken: a watchdog that has cleared it will then see the slot.
     const bool stopped = *(volatile __u64*)&holds.enforcing && bpf_send_signal(kSignalStop) == 0;
-    __sync_lock_test_and_set(&slot->state, stopped ? since | kPhaseStopped : 0);
+    Publish(&slot->state, stopped ? since | kPhaseStopped : 0);
     if (!stopped) break;
-    struct mm_struct* mm = task->mm;
+    struct mm_struct* mm = LOAD(task, mm);
     record->hold = (struct HoldTicket){.slot = index,
                                        .state = since | kPhaseStopped,
-                                       .stack_start = mm->start_stack,
-                                       .argv_start = mm->arg_start,
-                                       .environment_start = mm->env_start,
-                                       .environment_end = mm->env_end,
+                                       .stack_start = LOAD(mm, start_stack),
+                                       .argv_start = LOAD(mm, arg_start),
+                                       .environment_start = LOAD(mm, env_start),
+                                       .environment_end = LOAD(mm, env_end),
                                        .page_faults = PageFaults(task)};
     return kHeld;
   }
@@ -77,17 +77,22 @@ __noinline int MayAskForEnvironments(__u64 argument) {
   return false;
 }
 
-// Whether this may be the system's ps, told to print no environment. ps doesn't wait, so this guess
-// stands until user space has read all its arguments. It is refused while user space is behind.
-__noinline int LooksLikeHarmlessPs(void) {
-  enum { kPsWord = 0x007370, kMostArguments = 8 };
-  struct task_struct* task = bpf_get_current_task_btf();
+__noinline int IsSystemPs(void) {
+  enum { kPsWord = 0x007370 };
+  struct task_struct* task = CurrentTask();
   struct file* exe = BPF_CORE_READ(task, mm, exe_file);
   __u32 name = 0;
   bpf_probe_read_kernel(&name, 3, BPF_CORE_READ(exe, f_path.dentry, d_name.name));
-  if (name != kPsWord || BPF_CORE_READ(exe, f_inode, i_uid.val) != 0 || task->ptrace) return false;
+  return name == kPsWord && BPF_CORE_READ(exe, f_inode, i_uid.val) == 0 && !LOAD(task, ptrace);
+}
+
+// Whether ps seems told to print no environment. It doesn't wait, so this guess stands until user
+// space has read all its arguments. It is refused while user space is behind.
+__noinline int PsLooksHarmless(void) {
+  enum { kMostArguments = 8 };
+  struct task_struct* task = CurrentTask();
   if (bpf_ringbuf_query(&ring, BPF_RB_AVAIL_DATA) > Share(kLevelFlow)) return false;
-  const __u64* argv = (__u64*)task->mm->start_stack + 1;
+  const __u64* argv = (__u64*)LOAD(task, mm, start_stack) + 1;
   for (int i = 1; i <= kMostArguments; ++i) {
     __u64 argument = 0;
     bpf_probe_read_user(&argument, sizeof argument, argv + i);
@@ -101,14 +106,16 @@ __noinline int LooksLikeHarmlessPs(void) {
 __noinline int ProtectExec(__u32 slot) {
   struct Scratch* scratch = ScratchAt(slot);
   if (!scratch) return 0;
-  struct task_struct* task = bpf_get_current_task_btf();
-  const __u32 before = ProtectionOf(task->tgid);
+  struct task_struct* task = CurrentTask();
+  const __u32 before = ProtectionOf(LOAD(task, tgid));
   __u32 marks = before & (kHoldChildExecs | kGuarded | kSecretSetMask);
   if (before & kHoldOwnExec) marks &= kGuarded;
   // An agent's new program may be a shell. User space will say.
   if (marks & kHoldChildExecs) marks |= kMayControlJobs;
-  if (marks & kGuarded && LooksLikeHarmlessPs()) marks = kGuarded | kListsProcesses;
-  SetProtection(task->tgid, marks);
+  // It may come to hold any secret, so no tool may reach into it from now on.
+  if (marks & kGuarded && IsSystemPs())
+    marks = kGuarded | (PsLooksHarmless() ? kListsProcesses : 0);
+  SetProtection(LOAD(task, tgid), marks);
   scratch->exec.hold.outcome = before & kHoldOwnExec ? Hold(task, &scratch->exec) : kHoldNotAsked;
   return 0;
 }

@@ -105,14 +105,16 @@ SHARED_HOOK("fexit/inet6_recvmsg", on_receive6, OnTraffic, kHookReceive6)
 
 // What lies below these system calls is static, and may be inlined.
 static __always_inline void OnMemoryCall(__u64* ctx, enum HookId hook) {
-  if (!InScope(bpf_get_current_task_btf())) return;
+  if (!InScope(CurrentTask())) return;
   struct Call call;
   ReadCall(&call, (void*)ctx[0],
            hook == kHookPtrace || hook == kHookPtrace32 ? kSysPtrace : kSysVmRead,
            SyscallResult(ctx[1]));
   OnMemorySyscall(&call);
 }
-SINGLE_HOOK("fexit/__x64_sys_ptrace", on_ptrace, OnMemoryCall, kHookPtrace)
-SINGLE_HOOK("fexit/__ia32_compat_sys_ptrace", on_ptrace32, OnMemoryCall, kHookPtrace32)
-SINGLE_HOOK("fexit/__x64_sys_process_vm_readv", on_vm_read, OnMemoryCall, kHookVmRead)
-SINGLE_HOOK("fexit/__ia32_sys_process_vm_readv", on_vm_read32, OnMemoryCall, kHookVmRead32)
+SINGLE_HOOK("fexit/" PTRACE_FUNCTION, on_ptrace, OnMemoryCall, kHookPtrace)
+SINGLE_HOOK("fexit/" PTRACE32_FUNCTION, on_ptrace32, OnMemoryCall, kHookPtrace32)
+SINGLE_HOOK("fexit/" VM_READ_FUNCTION, on_vm_read, OnMemoryCall, kHookVmRead)
+#ifdef VM_READ32_FUNCTION
+SINGLE_HOOK("fexit/" VM_READ32_FUNCTION, on_vm_read32, OnMemoryCall, kHookVmRead32)
+#endif

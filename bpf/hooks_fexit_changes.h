@@ -18,11 +18,11 @@ struct {
   __type(value, union WaitingChange);
 } waiting_changes SEC(".maps");
 
-__noinline int BeginChange(__u32 slot, const struct Change* change) {
+TAKES_POINTER int BeginChange(__u32 slot, const struct Change* change) {
   struct Scratch* scratch = ScratchAt(slot);
   if (!scratch || !change || !WantsChange(change->kind)) return 0;
   // Another of these hooks was preempted on this CPU.
-  if (__sync_lock_test_and_set(&scratch->busy, true)) {
+  if (!TryLock(&scratch->busy)) {
     __sync_fetch_and_add(&lost[kRecordChange], 1);
     return 0;
   }
@@ -32,7 +32,7 @@ __noinline int BeginChange(__u32 slot, const struct Change* change) {
       bpf_map_update_elem(&waiting_changes, &thread, scratch->bytes, BPF_ANY)) {
     SendChange(&scratch->change, false);
   }
-  scratch->busy = false;
+  Unlock(&scratch->busy);
   return 0;
 }
 
@@ -44,7 +44,7 @@ static __always_inline struct Place PlaceOf(__u64 folder, __u64 dentry) {
 }
 
 static __always_inline void OnChangeBegun(__u64* ctx, enum HookId hook) {
-  if (!InScope(bpf_get_current_task_btf())) return;
+  if (!InScope(CurrentTask())) return;
   struct Change change = {.kind = kChangeDelete};
   if (hook == kHookRename) {
     change.kind = ctx[4] & kRenameExchange ? kChangeExchange : kChangeRename;

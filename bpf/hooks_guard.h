@@ -8,8 +8,8 @@
 
 // Whether another thread has taken this number for a file that it is still opening.
 __noinline int IsBeingOpened(__u32 descriptor) {
-  struct fdtable* table = bpf_get_current_task_btf()->files->fdt;
-  if (descriptor >= table->max_fds || FileOfDescriptor(descriptor)) return false;
+  struct fdtable* table = LOAD(CurrentTask(), files, fdt);
+  if (descriptor >= LOAD(table, max_fds) || FileOfDescriptor(descriptor)) return false;
   __u64 taken = 0;
   bpf_probe_read_kernel(&taken, sizeof taken,
                         BPF_CORE_READ(table, open_fds) + descriptor / kDescriptorsInWord);
@@ -31,7 +31,7 @@ __noinline int GuardRead(__u32 slot, __u32 descriptor) {
   const __u64 owner = (__u64)OwnerOf(BPF_CORE_READ(file, f_inode));
   const __u32 guard = Guard(owner, reach, kGuardPrevented);
   if (guard == kGuardIdle) return 0;
-  if (reach == kReachMemory) return ReportMemory(kMemoryFile, owner, false, guard);
+  if (reach == kReachMemory) return ReportMemory(kMemoryFile, owner, kMemoryReached, guard);
   return ReportOpen(slot, (__u64)file, kAccessRead, kIsEnviron | guard << kGuardShift, 0);
 }
 
@@ -39,7 +39,7 @@ static __always_inline void OnSyscallEnter(__u64* ctx, __u32 copy) {
   struct pt_regs* regs = (void*)ctx[0];
   const __u16 meanings = MeaningsOf(regs, kGuardedCalls);
   if (meanings == 0 || !IsGuarded()) return;
-  const enum GuardedCall kind = SyscallOf(meanings, bpf_get_current_task_btf());
+  const enum GuardedCall kind = SyscallOf(meanings, CurrentTask());
   if (kind == kCallOther || !ClaimInScope(kHookSyscallEnter, copy)) return;
   struct Call call;
   ReadCall(&call, regs, kSysOther, 0);
@@ -49,7 +49,7 @@ static __always_inline void OnSyscallEnter(__u64* ctx, __u32 copy) {
   }
   const __u64 target = (__u64)FindPid(call.arguments[0]);
   if (Guard(target, kReachMemory, kGuardPrevented) != kGuardIdle)
-    ReportMemory(kind == kCallVmRead ? kMemoryVmRead : kMemoryVmWrite, target, false,
+    ReportMemory(kind == kCallVmRead ? kMemoryVmRead : kMemoryVmWrite, target, kMemoryReached,
                  kGuardPrevented);
 }
 HOOK("tp_btf/sys_enter", on_syscall_enter, OnSyscallEnter)

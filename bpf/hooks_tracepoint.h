@@ -7,13 +7,14 @@
 #include "open.h"
 #include "socket_calls.h"
 
-__noinline int HandleUsualDescriptor(__u32 slot, __u32 descriptor, const struct Request* request) {
-  struct files_struct* files = bpf_get_current_task_btf()->files;
+TAKES_POINTER int HandleUsualDescriptor(__u32 slot, __u32 descriptor,
+                                        const struct Request* request) {
+  struct files_struct* files = LOAD(CurrentTask(), files);
   return request && IsEmbedded(files, descriptor) &&
          HandleUsualOpen(slot, EmbeddedFile(files, descriptor), request);
 }
 
-__noinline int OnOpenSyscall(__u32 slot, const struct Call* call) {
+TAKES_POINTER int OnOpenSyscall(__u32 slot, const struct Call* call) {
   if (!call) return 0;
   const enum Syscall syscall = call->syscall;
   const __u64* arguments = call->arguments;
@@ -22,7 +23,7 @@ __noinline int OnOpenSyscall(__u32 slot, const struct Call* call) {
   if (has_dirfd) request = (struct Request){arguments[1], arguments[0], true, false};
   if (syscall == kSysOpenByHandle) request.name = 0;
   if (call->result >= 0) {
-    if (HandleUsualDescriptor(slot, call->result, &request)) return 0;
+    if (kHasQuickFilter && HandleUsualDescriptor(slot, call->result, &request)) return 0;
     return OnOpened(slot, (__u64)FileOfDescriptor(call->result), &request);
   }
   __u64 flags = has_dirfd ? arguments[2] : arguments[1];
@@ -31,7 +32,7 @@ __noinline int OnOpenSyscall(__u32 slot, const struct Call* call) {
   return OnOpenRefused(slot, &request, flags);
 }
 
-__noinline int SetPlace(struct Place* place, int dirfd, __u64 name) {
+TAKES_POINTER int SetPlace(struct Place* place, int dirfd, __u64 name) {
   struct path* folder = (void*)StartingFolder(dirfd);
   if (!place) return 0;
   *place =
@@ -47,7 +48,7 @@ static __always_inline enum ChangeKind KindOfChange(const struct Call* call) {
   return call->syscall < kSysSymlink ? kChangeLink : kChangeSymlink;
 }
 
-__noinline int OnChangeSyscall(__u32 slot, const struct Call* call) {
+TAKES_POINTER int OnChangeSyscall(__u32 slot, const struct Call* call) {
   struct Scratch* scratch = ScratchAt(slot);
   if (!call || !scratch) return 0;
   const __u64* arguments = call->arguments;
@@ -78,9 +79,10 @@ static __always_inline void OnSyscallExit(__u64* ctx, __u32 copy) {
   struct pt_regs* regs = (void*)ctx[0];
   const __u16 meanings = MeaningsOf(regs, kSyscalls);
   if (meanings == 0) return;
-  struct task_struct* task = bpf_get_current_task_btf();
+  struct task_struct* task = CurrentTask();
   const enum Syscall syscall = SyscallOf(meanings, task);
-  if (syscall == kSysOther || (syscall < kSysSendto && !(*MarksOf(task->tgid) & kMarkDatagrams)))
+  if (syscall == kSysOther ||
+      (syscall < kSysSendto && !(*MarksOf(LOAD(task, tgid)) & kMarkDatagrams)))
     return;
   const long result = SyscallResult(ctx[1]);
   // A failed send may have tried to connect.

@@ -9,8 +9,9 @@
 #include <bpf/bpf_core_read.h>
 #include <bpf/bpf_helpers.h>
 
-// Macros and enums of the kernel, which BTF lacks. They have kept these values since Linux 5.15.
+// Macros and enums of the kernel, which BTF lacks. They have kept these values since Linux 5.10.
 enum { kFmodeRead = 0x1, kFmodeWrite = 0x2, kFmodePath = 0x4000, kFmodeCreated = 0x100000 };
+enum { kOpenAccessMode = 03, kOpenWriteOnly = 01, kOpenCreate = 0100, kOpenPath = 010000000 };
 enum { kFlagsOpenedForExec = 0x20 };
 enum {
   kModeTypeMask = 0170000,
@@ -274,12 +275,8 @@ struct linux_binprm {
   const char* filename;
   const char* interp;
 };
-struct thread_info {
-  __u32 status;
-};
 
 struct task_struct {
-  struct thread_info thread_info;
   unsigned int flags;
   unsigned int ptrace;
   unsigned long atomic_flags;
@@ -303,6 +300,8 @@ struct task_struct {
   struct css_set* cgroups;
 };
 
+struct thread_info;
+
 struct bpf_iter_meta {
   struct seq_file* seq;
 };
@@ -316,6 +315,11 @@ struct bpf_iter__task {
 
 #define OFFSET_OF(type, member) bpf_core_field_offset(((type*)0)->member)
 #define CONTAINER_OF(pointer, type, member) ((type*)((char*)(pointer) - OFFSET_OF(type, member)))
+
+// It is the task's first member. The architecture's header defines it.
+static __always_inline struct thread_info* ThreadInfoOf(struct task_struct* task) {
+  return (void*)task;
+}
 
 static __always_inline bool IsRefusal(long result) {
   return result == -kErrorAccess || result == -kErrorPermission || result == -kErrorReadOnly;

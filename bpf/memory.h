@@ -1,25 +1,25 @@
 // Reads of another process's memory, for both hook paths.
 #pragma once
 
-#include "arch_x86.h"
+#include "arch.h"
 #include "file_filter.h"
 #include "guard.h"
 #include "identity.h"
 #include "ring.h"
 
 // Gives whether it is PID 1 of the current process's namespace. Leaves `ref` alone if it is gone.
-__noinline int IdentifyTarget(struct ProcessRef* ref, __u64 pid_address) {
+TAKES_POINTER int IdentifyTarget(struct ProcessRef* ref, __u64 pid_address) {
   struct task_struct* target = TaskOf((void*)pid_address);
   if (!ref || !target) return false;
   Identify(ref, target);
   struct upid* theirs = InnermostUpid(target);
-  struct upid* ours = InnermostUpid(bpf_get_current_task_btf());
+  struct upid* ours = InnermostUpid(CurrentTask());
   return BPF_CORE_READ(theirs, nr) == 1 && BPF_CORE_READ(theirs, ns) == BPF_CORE_READ(ours, ns);
 }
 
 // A scan of memory takes thousands of calls. About one a second is told.
 static __always_inline bool RepeatsLastRead(const struct MemoryRecord* record) {
-  struct TaskState* state = MakeState(bpf_get_current_task_btf());
+  struct TaskState* state = MakeState(CurrentTask());
   const __u64 read = record->head.time >> 30 << 32 | record->target.tgid << 1 | record->denied;
   if (!state) return false;
   const bool repeats = state->last_memory_read == read;
@@ -27,19 +27,24 @@ static __always_inline bool RepeatsLastRead(const struct MemoryRecord* record) {
   return repeats;
 }
 
-__noinline int ReportMemory(__u32 method, __u64 pid_address, int denied, __u32 guard) {
+enum MemoryOutcome { kMemoryReached, kMemoryDenied, kMemoryTargetStopped };
+
+__noinline int ReportMemory(__u32 method, __u64 pid_address, __u32 outcome, __u32 guard) {
   if (!Wants(filter.process_accesses)) return 0;
-  struct MemoryRecord record = {.guard = guard, .method = method, .denied = denied != 0};
+  struct MemoryRecord record = {
+      .guard = guard, .method = method, .denied = outcome == kMemoryDenied};
   record.target_is_init = IdentifyTarget(&record.target, pid_address);
-  FillHead(&record.head, kRecordMemory, bpf_get_current_task_btf());
+  FillHead(&record.head, kRecordMemory, CurrentTask());
   if (record.target.tgid == record.head.self.tgid) return 0;
   if (method == kMemoryVmRead && guard != kGuardKilled && RepeatsLastRead(&record)) return 0;
-  Send(&record.head, sizeof record, kRecordMemory);
+  record.stopped_target = outcome == kMemoryTargetStopped;
+  record.stopped_target ? SendUrgently(&record.head, sizeof record, kRecordMemory)
+                        : Send(&record.head, sizeof record, kRecordMemory);
   return 0;
 }
 
 // For ptrace and process_vm_readv.
-__noinline int OnMemorySyscall(const struct Call* call) {
+TAKES_POINTER int OnMemorySyscall(const struct Call* call) {
   if (!call) return 0;
   const bool is_ptrace = call->syscall == kSysPtrace;
   const __u64 first = call->arguments[0];
@@ -51,5 +56,10 @@ __noinline int OnMemorySyscall(const struct Call* call) {
   const __u32 guard = denied
                           ? TakeRefusal()
                           : Guard(target, kReachMemory, is_ptrace ? kGuardPrevented : kGuardKilled);
-  return ReportMemory(is_ptrace ? kMemoryPtrace : kMemoryVmRead, target, denied, guard);
+  const bool stopped = is_ptrace && first == kPtraceAttach && guard != kGuardIdle;
+  return ReportMemory(is_ptrace ? kMemoryPtrace : kMemoryVmRead, target,
+                      denied    ? kMemoryDenied
+                      : stopped ? kMemoryTargetStopped
+                                : kMemoryReached,
+                      guard);
 }

@@ -16,7 +16,8 @@ static __always_inline __u64 BytesBeforeZero(__u64 word) {
 }
 
 // False at the end. `separators` has the separator in each byte.
-__noinline int ScanStep(struct Scratch* scratch, __u64 separators) {
+__noinline int ScanStep(ScratchHandle handle, __u64 separators) {
+  struct Scratch* scratch = ScratchOf(handle);
   if (!scratch) return false;
   struct Scan* scan = &scratch->scan;
   const __u32 run = BytesBeforeZero(ScratchWord(scratch, scan->at) ^ separators);
@@ -42,13 +43,14 @@ __noinline int ScanStep(struct Scratch* scratch, __u64 separators) {
 }
 
 // Fills `scratch->scan` from the latest field, and gives the access bits that its names have.
-__noinline int ScanField(struct Scratch* scratch, __u32 separator) {
+__noinline int ScanField(ScratchHandle handle, __u32 separator) {
+  struct Scratch* scratch = ScratchOf(handle);
   if (!scratch) return kAccessAny;
   const __u32 start = scratch->field_start + sizeof(struct FieldHead);
   scratch->scan = (struct Scan){.name_start = start, .at = start, .end = scratch->size};
   const __u64 separators = separator * kEachByte;
   for (int step = 0; step < kMaxScanSteps; ++step) {
-    if (!ScanStep(scratch, separators)) return scratch->scan.bits;
+    if (!ScanStep(HandleOf(scratch), separators)) return scratch->scan.bits;
   }
   scratch->scan.climbs = true;
   return kAccessAny;

@@ -21,19 +21,19 @@ struct Request {
 // The record's fields may come first.
 static __always_inline void FillOpen(struct Scratch* scratch, __u32 access, bool denied) {
   scratch->open = (struct OpenRecord){.access = access, .denied = denied};
-  FillHead(&scratch->open.head, kRecordOpen, bpf_get_current_task_btf());
+  FillHead(&scratch->open.head, kRecordOpen, CurrentTask());
   bpf_get_current_comm(scratch->open.thread_name, sizeof scratch->open.thread_name);
 }
 
 // Begins the record with the caller's spelling, if a rule may want the file by that name.
-__noinline int AppendWantedSpelling(__u32 slot, const struct Request* request, __u32 access,
-                                    __u64 leaf_word) {
+TAKES_POINTER int AppendWantedSpelling(__u32 slot, const struct Request* request, __u32 access,
+                                       __u64 leaf_word) {
   struct Scratch* scratch = ScratchAt(slot);
   if (!scratch || !request) return false;
   scratch->size = sizeof scratch->open;
   if (!AppendString(scratch, kTagRequestedPath, request->name, request->in_user_memory, kMaxPath))
     return false;
-  const bool wanted = Wants(filter.pass_all & access) || ScanField(scratch, '/') & access;
+  const bool wanted = Wants(filter.pass_all & access) || ScanField(HandleOf(scratch), '/') & access;
   if (FieldIsAbsolute(scratch)) return wanted;
   // The folder's names are in the file's own path, unless the last name is a link.
   if (!wanted && scratch->scan.last_word == leaf_word) return false;
@@ -101,7 +101,14 @@ static __always_inline bool OtherNamesCount(__u32 access) {
   return MayBeUnderAgent() && (filter.pass_all | filter.by_name) & access;
 }
 
-__noinline int OnOpened(__u32 slot, __u64 file_address, const struct Request* request) {
+// 0 unless it is a /proc/PID/mem that can be read or written.
+__noinline __u64 OwnerOfMemoryFile(__u64 file_address) {
+  struct file* file = (void*)file_address;
+  if (ReachOfFile(file) != kReachMemory || AccessOf(BPF_CORE_READ(file, f_mode)) == 0) return 0;
+  return (__u64)OwnerOf(BPF_CORE_READ(file, f_inode));
+}
+
+TAKES_POINTER int FilterOpen(__u32 slot, __u64 file_address, const struct Request* request) {
   struct file* file = (void*)file_address;
   const __u32 access = AccessOf(BPF_CORE_READ(file, f_mode));
   if (access == 0 || !request) return 0;
@@ -116,13 +123,8 @@ __noinline int OnOpened(__u32 slot, __u64 file_address, const struct Request* re
   ViewDentry(dentry, &leaf);
   __u32 traits = 0;
   __u64 hard_link = 0;
-  if ((leaf.word == kEnvironWord || (__u32)leaf.word == kMemWord) &&
-      BPF_CORE_READ(dentry, d_sb, s_magic) == kProcMagic) {
-    const __u64 owner = (__u64)OwnerOf(leaf.inode);
-    const __u32 guard =
-        GuardOpenFile(owner, leaf.word == kEnvironWord ? kReachEnviron : kReachMemory);
-    if (leaf.word == kEnvironWord) traits = kIsEnviron | guard << kGuardShift;
-    if (leaf.word != kEnvironWord) ReportMemory(kMemoryFile, owner, false, guard);
+  if (leaf.word == kEnvironWord && BPF_CORE_READ(dentry, d_sb, s_magic) == kProcMagic) {
+    traits = kIsEnviron | GuardOpenFile((__u64)OwnerOf(leaf.inode), kReachEnviron) << kGuardShift;
   } else if (OtherNamesCount(access)) {
     if (request->name && !request->followed_no_link &&
         AppendWantedSpelling(slot, request, access, FirstBytes(leaf.word, leaf.length))) {
@@ -138,6 +140,13 @@ __noinline int OnOpened(__u32 slot, __u64 file_address, const struct Request* re
     ReportOpen(slot, file_address, access, traits, hard_link);
   }
   return 0;
+}
+
+// Inline, since a chain of calls has only 512 bytes of stack.
+static __always_inline int OnOpened(__u32 slot, __u64 file_address, const struct Request* request) {
+  const __u64 owner = OwnerOfMemoryFile(file_address);
+  if (owner) ReportMemory(kMemoryFile, owner, kMemoryReached, GuardOpenFile(owner, kReachMemory));
+  return FilterOpen(slot, file_address, request);
 }
 
 // A short cut for the usual open, whose own path no rule wants. False if it needs OnOpened().
@@ -163,7 +172,7 @@ static __always_inline bool HandleUsualOpen(__u32 slot, struct file* file,
 
 // A refused open leaves no file, so user space gets the caller's string and where it starts from.
 // These are rare, and the string may be a symlink to anything, so the filter doesn't apply.
-__noinline int OnOpenRefused(__u32 slot, const struct Request* request, __u32 flags) {
+TAKES_POINTER int OnOpenRefused(__u32 slot, const struct Request* request, __u32 flags) {
   const __u32 guard = TakeRefusal();
   struct Scratch* scratch = ScratchAt(slot);
   if (!scratch || !request || flags & (kOpenPath | kOpenDirectory)) return 0;

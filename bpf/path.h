@@ -25,8 +25,8 @@ __noinline int StepUpPath(__u32 slot) {
   if (!scratch) return kPathCut;
   struct dentry* dentry = (void*)scratch->dentry;
   struct vfsmount* vfsmount = (void*)scratch->mount;
-  struct fs_struct* fs = bpf_get_current_task_btf()->fs;
-  if (dentry == fs->root.dentry && vfsmount == fs->root.mnt) return kPathDone;
+  struct fs_struct* fs = LOAD(CurrentTask(), fs);
+  if (dentry == LOAD(fs, root.dentry) && vfsmount == LOAD(fs, root.mnt)) return kPathDone;
 
   if (dentry == BPF_CORE_READ(vfsmount, mnt_root)) {
     struct mount* mount = CONTAINER_OF(vfsmount, struct mount, mnt);
@@ -80,7 +80,7 @@ static __always_inline __u64 PathOfFile(struct file* file) {
 }
 
 static __always_inline __u64 WorkingDirectory(void) {
-  return Address(bpf_get_current_task_btf()->fs) + OFFSET_OF(struct fs_struct, pwd);
+  return Address(LOAD(CurrentTask(), fs)) + OFFSET_OF(struct fs_struct, pwd);
 }
 
 // The struct path that a relative name starts from.

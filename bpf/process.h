@@ -51,7 +51,10 @@ HOOK("tp_btf/sched_process_fork", on_fork, OnFork)
 
 static __always_inline void OnExit(__u64* ctx, __u32 copy) {
   struct task_struct* task = (void*)ctx[0];
-  if (task->signal->live.counter != 0 || !InScope(task) || !ClaimEvent(kHookExit, copy)) return;
+  const bool counts =
+      task->signal->live.counter == 0 && InScope(task) && ClaimEvent(kHookExit, copy);
+  ForgetState(task);
+  if (!counts) return;
   if (protects) ForgetHold(task->tgid);
   struct RecordHead head = {};
   FillHead(&head, kRecordExit, task);
@@ -62,7 +65,7 @@ HOOK("tp_btf/sched_process_exit", on_exit, OnExit)
 
 __noinline int SendChunk(__u32 tag, __u64 address, __u32 offset, __u64 size) {
   struct RecordHead head = {};
-  FillHead(&head, kRecordChunk, bpf_get_current_task_btf());
+  FillHead(&head, kRecordChunk, CurrentTask());
   const int record_size = sizeof(struct ChunkRecord);
   if (!Admit(&head, kRecordChunk, record_size, bpf_ringbuf_query(&ring, BPF_RB_AVAIL_DATA)))
     return false;
@@ -114,7 +117,7 @@ static __always_inline struct cgroup* PidsCgroup(struct task_struct* task) {
 __noinline int AppendCgroup(__u32 slot) {
   struct Scratch* scratch = ScratchAt(slot);
   if (!scratch) return 0;
-  struct task_struct* task = bpf_get_current_task_btf();
+  struct task_struct* task = CurrentTask();
   struct cgroup* cgroup = BPF_CORE_READ(task, cgroups, dfl_cgrp);
   // On a host with cgroup v1 only, every process is at the root of the v2 tree.
   if (BPF_CORE_READ(cgroup, level) == 0 &&
@@ -154,6 +157,7 @@ static __always_inline void OnExec(__u64* ctx, __u32 copy) {
   struct file* exe = BPF_CORE_READ(mm, exe_file);
   record->exe_unlinked = BPF_CORE_READ(exe, f_inode, i_nlink) == 0;
   record->socket_input = InetSocketOf(0) != 0;
+  record->is_traced = task->ptrace != 0;
   DropNeedlessDatagramMark();
   // The new program may be an agent. User space will say.
   if (!MayBeUnderAgent()) *ProjectIdOf(task->tgid) = kProjectUnknown;
@@ -170,7 +174,8 @@ static __always_inline void OnExec(__u64* ctx, __u32 copy) {
   SendStrings(slot, kTagArgv, mm->arg_start, Min(record->argv_size, argv_limit));
   SendStrings(slot, kTagEnvironment, mm->env_start,
               Min(record->environment_size, environment_limit));
-  if (protects && record->hold.outcome == kHeld) return SendUrgently(scratch, kRecordExec);
+  if (protects && record->hold.outcome == kHeld)
+    return SendUrgently(&record->head, ClampToScratch(scratch->size), kRecordExec);
   SendScratch(scratch, kRecordExec);
 }
 HOOK("tp_btf/sched_process_exec", on_exec, OnExec)
@@ -194,11 +199,11 @@ __noinline int InheritedMarks(__u64 task_address) {
 SEC("iter/task")
 int list_processes_0(struct bpf_iter__task* ctx) {
   if (sensor_tgid == 0) {
-    struct task_struct* sensor = bpf_get_current_task_btf();
+    struct task_struct* sensor = CurrentTask();
     struct upid* upid = InnermostUpid(sensor);
     sensor_pid_ns = (__u64)BPF_CORE_READ(upid, ns);
-    sensor_pid_level = sensor->thread_pid->level;
-    sensor_tgid = sensor->tgid;
+    sensor_pid_level = LOAD(sensor, thread_pid, level);
+    sensor_tgid = CurrentTgid();
   }
   struct task_struct* task = ctx->task;
   if (!task || task->pid != task->tgid || task->signal->live.counter == 0) return 0;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "abi.h"
-#include "kernel.h"
+#include "portability.h"
 
 // The walk costs time for each mount, and only `picket audit` needs it.
 const volatile bool full_confinement = false;

@@ -16,8 +16,8 @@ enum {
 };
 
 // The high byte says which secrets the process holds. Equal sets have equal numbers.
-enum { kSecretSetShift = 8, kSecretSets = 256, kSecretSetMask = 0xFF00 };
-enum { kAnySecrets, kNoSecrets, kFirstSecretSet };
+enum { kSecretSetShift = 8, kSecretSetMask = 0xFF00 };
+enum { kAnySecrets, kNoSecrets, kFirstSecretSet, kSecretSets = 256 };
 
 enum Reach { kReachEnviron, kReachMemory };
 
@@ -30,7 +30,8 @@ static inline int GuardForbids(__u32 reader, __u32 target, enum Reach reach) {
 }
 
 static inline __u32 ProtectionOfFork(__u32 parent) {
-  return (parent & ~kListsProcesses) | (parent & kHoldChildExecs ? kHoldOwnExec : 0);
+  return (parent & ~(kListsProcesses | kHoldOwnExec)) |
+         (parent & kHoldChildExecs ? kHoldOwnExec : 0);
 }
 
 // Prevented: the reader can't have seen a byte. Killed: it, or one of its threads, may have.
@@ -44,7 +45,8 @@ enum { kPhaseStopping = 1, kPhaseStopped, kPhaseMask = 3 };
 struct HoldSlot {
   __u64 state;
   __u32 tgid;
-  __u32 pid;  // In the sensor's PID namespace.
+  __u32 pid;   // In the sensor's PID namespace.
+  __u64 lock;  // Only on a kernel without compare-and-swap.
 };
 
 struct HoldTable {

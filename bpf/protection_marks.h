@@ -2,7 +2,7 @@
 #pragma once
 
 #include "abi.h"
-#include "kernel.h"
+#include "portability.h"
 
 const volatile bool protects = false;
 
@@ -37,9 +37,7 @@ static __always_inline void SetProtection(__u32 tgid, __u32 value) {
   if (marks) *marks = value;
 }
 
-static __always_inline bool IsGuarded(void) {
-  return ProtectionOf(bpf_get_current_task_btf()->tgid) & kGuarded;
-}
+static __always_inline bool IsGuarded(void) { return ProtectionOf(CurrentTgid()) & kGuarded; }
 
 // "environ" and "mem" with their NULs, as little-endian words.
 static const __u64 kEnvironWord = 0x006E6F7269766E65;
@@ -59,7 +57,7 @@ static __always_inline struct task_struct* TaskOf(struct pid* pid) {
 
 // Whether the guard keeps the current process out of `target`, which may be NULL.
 static __always_inline bool IsForbidden(struct task_struct* target, enum Reach reach) {
-  const __u32 own = bpf_get_current_task_btf()->tgid;
+  const __u32 own = CurrentTgid();
   const __u32 other = BPF_CORE_READ(target, tgid);
   return target && other != own && GuardForbids(ProtectionOf(own), ProtectionOf(other), reach);
 }

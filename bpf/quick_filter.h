@@ -4,6 +4,12 @@
 
 #include "file_filter.h"
 
+#ifdef BASIC_KERNEL
+enum { kHasQuickFilter = false };
+#else
+enum { kHasQuickFilter = true };
+#endif
+
 enum { kEmbeddedDescriptors = 64, kShortName = 32, kMaxQuickSteps = 16 };
 
 // False once the process has outgrown the table in its files_struct.
@@ -46,7 +52,7 @@ static __always_inline bool FailsFilter(struct file* file, __u64 leaf_word, __u3
   if (dentry == mount_root || WordBits(leaf_word, leaf.length) & access) return false;
   if (filter.by_suffix & access && SuffixBits(&leaf) & access) return false;
 
-  struct fs_struct* fs = bpf_get_current_task_btf()->fs;
+  struct fs_struct* fs = CurrentTask()->fs;
   struct dentry* root = fs->root.dentry;
   const bool on_root_mount = mount == fs->root.mnt;
   for (int i = 0; i < kMaxQuickSteps; ++i) {

@@ -5,7 +5,7 @@
 
 // The sensor's hook on the call's return reports it.
 static __always_inline int Refuse(void) {
-  struct TaskState* state = MakeState(bpf_get_current_task_btf());
+  struct TaskState* state = MakeState(CurrentTask());
   if (state) state->guard_refused = true;
   return -kErrorAccess;
 }

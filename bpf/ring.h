@@ -27,6 +27,7 @@ struct Scratch {
   __u64 dentry;
   __u64 mount;
   struct Scan scan;
+  __u64 slot;  // Only with BASIC_KERNEL.
   __u64 busy;  // Only of kChangeScratch.
   union {
     struct ExecRecord exec;
@@ -52,9 +53,26 @@ struct {
   __type(value, struct Scratch);
 } scratch_buffers SEC(".maps");
 
+// A ScratchHandle is how a global function gets a scratch buffer, with no lookup where it can.
+#ifdef BASIC_KERNEL
+typedef __u32 ScratchHandle;
+
+static __always_inline struct Scratch* ScratchAt(__u32 slot) {
+  struct Scratch* scratch = bpf_map_lookup_elem(&scratch_buffers, &slot);
+  if (scratch) scratch->slot = slot;
+  return scratch;
+}
+static __always_inline ScratchHandle HandleOf(struct Scratch* scratch) { return scratch->slot; }
+static __always_inline struct Scratch* ScratchOf(ScratchHandle handle) { return ScratchAt(handle); }
+#else
+typedef struct Scratch* ScratchHandle;
+
 static __always_inline struct Scratch* ScratchAt(__u32 slot) {
   return bpf_map_lookup_elem(&scratch_buffers, &slot);
 }
+static __always_inline ScratchHandle HandleOf(struct Scratch* scratch) { return scratch; }
+static __always_inline struct Scratch* ScratchOf(ScratchHandle handle) { return handle; }
+#endif
 
 // Lowers `value` to the constant `limit`, in a form that the verifier can follow.
 #define CLAMP(value, limit) asm volatile("if %0 <= %1 goto +1\n%0 = %1" : "+r"(value) : "i"(limit))
@@ -99,10 +117,12 @@ static __always_inline void Send(struct RecordHead* head, __u64 size, enum Recor
   __sync_fetch_and_add(&lost[kind], 1);
 }
 
-// For a record whose process waits for the answer, and so can't flood.
-static __always_inline void SendUrgently(struct Scratch* scratch, enum RecordType kind) {
-  scratch->open.head.charge = (struct RingCharge){.kind = kind};
-  if (bpf_ringbuf_output(&ring, scratch->bytes, ClampToScratch(scratch->size), BPF_RB_FORCE_WAKEUP))
+// For a record on which a stopped process waits. Its sender is stopped or killed, so it can't
+// flood.
+static __always_inline void SendUrgently(struct RecordHead* head, __u64 size,
+                                         enum RecordType kind) {
+  head->charge = (struct RingCharge){.kind = kind};
+  if (bpf_ringbuf_output(&ring, head, size, BPF_RB_FORCE_WAKEUP))
     __sync_fetch_and_add(&lost[kind], 1);
 }
 

@@ -1,7 +1,7 @@
 // The arguments of the system calls on sockets, for the tracepoint path.
 #pragma once
 
-#include "arch_x86.h"
+#include "arch.h"
 #include "transfer.h"
 
 enum { kMaxMessages = 1024 };  // The most that one sendmmsg takes.
@@ -24,8 +24,8 @@ struct Header32 {
 };
 
 // `transfer` has all that doesn't depend on the header.
-__noinline int OnMessage(const struct Call* call, struct Transfer* transfer, __u32 index) {
-  if (!call || !transfer) return 0;
+static __always_inline int ReadMessage(const struct Call* call, struct Transfer* transfer,
+                                       __u32 index) {
   const bool has_size =
       (call->syscall == kSysSendmmsg || call->syscall == kSysRecvmmsg) && call->result > 0;
   if (call->compat) {
@@ -46,6 +46,44 @@ __noinline int OnMessage(const struct Call* call, struct Transfer* transfer, __u
   return OnTransfer(transfer);
 }
 
+// A function that a long loop calls must be global, so that it is verified once.
+#ifdef BASIC_KERNEL
+struct MessageArguments {
+  struct Call call;
+  struct Transfer transfer;
+};
+
+struct {
+  __uint(type, BPF_MAP_TYPE_PERCPU_ARRAY);
+  __uint(max_entries, 1);
+  __type(key, __u32);
+  __type(value, struct MessageArguments);
+} message_arguments SEC(".maps");
+
+// Not on the stack, of which this chain of calls has none to spare.
+static const __u32 kOnlyEntry = 0;
+
+__noinline int OnStoredMessage(__u32 index) {
+  struct MessageArguments* stored = bpf_map_lookup_elem(&message_arguments, &kOnlyEntry);
+  return stored ? ReadMessage(&stored->call, &stored->transfer, index) : 0;
+}
+
+static __always_inline int OnMessage(const struct Call* call, struct Transfer* transfer,
+                                     __u32 index) {
+  struct MessageArguments* stored =
+      index == 0 ? bpf_map_lookup_elem(&message_arguments, &kOnlyEntry) : NULL;
+  if (stored) {
+    stored->call = *call;
+    stored->transfer = *transfer;
+  }
+  return OnStoredMessage(index);
+}
+#else
+__noinline int OnMessage(const struct Call* call, struct Transfer* transfer, __u32 index) {
+  return call && transfer ? ReadMessage(call, transfer, index) : 0;
+}
+#endif
+
 static __always_inline int OnMessages(const struct Call* call, struct Transfer* transfer) {
   // A call that failed may still have tried to connect.
   for (int i = 0; i < kMaxMessages && (i == 0 || i < call->result); ++i)
@@ -54,7 +92,7 @@ static __always_inline int OnMessages(const struct Call* call, struct Transfer* 
 }
 
 // 32-bit code may make any of the calls through socketcall, with its arguments in memory.
-__noinline int UnpackSocketcall(struct Call* call) {
+TAKES_POINTER int UnpackSocketcall(struct Call* call) {
   static const struct {
     __u8 syscall;
     __u8 arguments;
@@ -73,7 +111,7 @@ __noinline int UnpackSocketcall(struct Call* call) {
   return true;
 }
 
-__noinline int OnSocketSyscall(struct Call* call) {
+TAKES_POINTER int OnSocketSyscall(struct Call* call) {
   if (!call || (call->syscall == kSysSocketcall && !UnpackSocketcall(call))) return 0;
   const enum Syscall syscall = call->syscall;
   const __u64* arguments = call->arguments;

@@ -28,7 +28,7 @@ __noinline int BelongsInStory(__u64 inode, __u64 name, bool in_user_memory, __u3
   if (reads && !in_user_memory) bpf_probe_read_kernel(&first, 1, (void*)name);
   if (reads && (first == '/' || first == '\0')) return false;
   if ((BPF_CORE_READ((struct inode*)inode, i_mode) & kModeTypeMask) != kModeRegular) return false;
-  struct TaskState* state = FindState(bpf_get_current_task_btf()->group_leader);
+  struct TaskState* state = FindState(LOAD(CurrentTask(), group_leader));
   if (!state || !state->under_agent) return false;
   struct StoryShare* share = &story_shares[state->flow & (kStoryShares - 1)];
   const __u32 owner = state->flow + (bpf_ktime_get_ns() >> kStoryPeriodBits);

@@ -55,7 +55,8 @@ static __always_inline struct Segment SegmentAt(const struct Transfer* transfer,
 }
 
 // False once there is nothing more to copy.
-__noinline int CopySegment(struct DnsRecord* record, const struct Transfer* transfer, __u32 index) {
+TAKES_POINTER int CopySegment(struct DnsRecord* record, const struct Transfer* transfer,
+                              __u32 index) {
   if (!record || !transfer || transfer->layout == kLayoutUnreadable) return false;
   const struct Segment segment = SegmentAt(transfer, index);
   const __u64 wanted = transfer->result < kMaxDnsBytes ? transfer->result : kMaxDnsBytes;
@@ -68,10 +69,10 @@ __noinline int CopySegment(struct DnsRecord* record, const struct Transfer* tran
   return at + size < wanted;
 }
 
-__noinline int ReportDns(const struct Transfer* transfer, const struct SocketAddress* peer) {
+TAKES_POINTER int ReportDns(const struct Transfer* transfer, const struct SocketAddress* peer) {
   struct ConnectRecord server = {};
   if (!transfer || !peer || !FillPeer(&server, (void*)transfer->sock, peer)) return 0;
-  FillHead(&server.head, kRecordDns, bpf_get_current_task_btf());
+  FillHead(&server.head, kRecordDns, CurrentTask());
   struct DnsRecord* record = NULL;
   if (Admit(&server.head, kRecordDns, sizeof *record,
             bpf_ringbuf_query(&ring, BPF_RB_AVAIL_DATA))) {
@@ -93,7 +94,7 @@ __noinline int ReportDns(const struct Transfer* transfer, const struct SocketAdd
   return 0;
 }
 
-__noinline int IsFirstDatagram(__u64 sock, const struct SocketAddress* peer) {
+TAKES_POINTER int IsFirstDatagram(__u64 sock, const struct SocketAddress* peer) {
   if (!peer || !Wants(filter.connects)) return false;
   const struct Conversation key = {
       sock, BPF_CORE_READ((struct sock*)sock, sk_socket, file, f_inode, i_ino), *peer};
@@ -114,7 +115,7 @@ static __always_inline void ReadNamedPeer(const struct Transfer* transfer,
   if (named.family != 0) *peer = named;
 }
 
-__noinline int OnTransfer(const struct Transfer* transfer) {
+TAKES_POINTER int OnTransfer(const struct Transfer* transfer) {
   if (!transfer) return 0;
   struct sock* sock = (void*)transfer->sock;
   const __u16 protocol = BPF_CORE_READ(sock, sk_protocol);
@@ -153,8 +154,8 @@ __noinline int WordHasDatagramDescriptor(__u32 first, __u64 open) {
 // After an exec. Without this, all that descends from a process that once looked up a name would
 // pay for kMarkDatagrams with each read and write.
 __noinline int DropNeedlessDatagramMark(void) {
-  struct fdtable* table = bpf_get_current_task_btf()->files->fdt;
-  const __u32 words = table->max_fds / kDescriptorsInWord;
+  struct fdtable* table = LOAD(CurrentTask(), files, fdt);
+  const __u32 words = LOAD(table, max_fds) / kDescriptorsInWord;
   if (!HasMark(kMarkDatagrams) || words > kMaxDescriptorWords) return 0;
   const unsigned long* open_words = BPF_CORE_READ(table, open_fds);
   for (__u32 i = 0; i < kMaxDescriptorWords && i < words; ++i) {

@@ -1,5 +1,5 @@
 // The least that a sensor on the raw sys_exit tracepoint can do. Neither program reports anything.
-#include "arch_x86.h"
+#include "arch.h"
 
 char kLicense[] SEC("license") = "GPL";
 
@@ -20,10 +20,8 @@ int empty(void) { return 0; }
 
 SEC("tp_btf/sys_exit")
 int look_up_name(__u64* ctx) {
-  const __u64 sys_openat = 257;
-  const struct pt_regs* regs = (void*)ctx[0];
   const long descriptor = (long)ctx[1];
-  if (regs->orig_ax != sys_openat || descriptor < 0) return 0;
+  if ((MeaningsOf((void*)ctx[0], kSyscalls) & 0xFF) != kSysOpenat || descriptor < 0) return 0;
   struct task_struct* task = bpf_get_current_task_btf();
   if (task->cred->euid.val != watched_uid) return 0;
   struct file* file = NULL;

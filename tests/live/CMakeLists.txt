@@ -7,7 +7,7 @@ set_target_properties(race_guard PROPERTIES LINK_OPTIONS -static COMPILE_OPTIONS
 
 foreach(name open32 calls32 env32)
   add_custom_command(
-    OUTPUT ${name} DEPENDS ${name}.c
+    OUTPUT ${name} DEPENDS ${name}.c call32.h
     COMMAND ${PICKET_CLANG} -m32 -O1 -Wall -Wextra -Werror -nostdlib -static -o ${name}
             ${CMAKE_CURRENT_SOURCE_DIR}/${name}.c)
 endforeach()

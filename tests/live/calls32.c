@@ -1,21 +1,23 @@
 // A 32-bit tool for the agents in stand_ins/. Its argument is `files`, `memory` or `network`.
+#include "call32.h"
+
 enum { kExit = 1, kLink = 9, kUnlink = 10, kPtrace = 26, kRename = 38, kGetParent = 64 };
-enum { kSocketcall = 102, kSendmmsg = 345, kSocket = 1, kConnect = 3, kReceive = 10 };
 enum { kSeize = 0x4206, kInet = 2, kStream = 1, kDatagram = 2 };
 
-static long Call(long number, long first, long second, long third, long fourth) {
-  long result;
-  __asm__ volatile("int $0x80"
-                   : "=a"(result)
-                   : "a"(number), "b"(first), "c"(second), "d"(third), "S"(fourth)
-                   : "memory");
-  return result;
+#ifdef __arm__
+enum { kSendmmsg = 374, kSocket = 281, kConnect = 283, kReceive = 291 };
+
+static long OnSocket(long call, long first, long second, long third) {
+  return Call(call, first, second, third, 0);
 }
+#else
+enum { kSocketcall = 102, kSendmmsg = 345, kSocket = 1, kConnect = 3, kReceive = 10 };
 
 static long OnSocket(long call, long first, long second, long third) {
   const long arguments[4] = {first, second, third, 0};
   return Call(kSocketcall, call, (long)arguments, 0, 0);
 }
+#endif
 
 static long Network(void) {
   static const unsigned char resolver[16] = {kInet, 0, 0, 53, 127, 0, 0, 1};
@@ -38,7 +40,8 @@ static long Files(void) {
          Call(kUnlink, (long)"../kept", 0, 0, 0);
 }
 
-__attribute__((used)) static void Main(char** argv) {
+__attribute__((used)) static void Main(char** stack) {
+  char** argv = stack + 1;
   long status = 0;
   if (argv[1][0] == 'n') status = Network();
   if (argv[1][0] == 'f') status = Files();
@@ -46,4 +49,4 @@ __attribute__((used)) static void Main(char** argv) {
   Call(kExit, status, 0, 0, 0);
 }
 
-__asm__(".globl _start\n_start: lea 4(%esp), %eax\npush %eax\ncall Main");
+START(Main);

@@ -1,14 +1,7 @@
 // A 32-bit program that opens its own environ file by open, openat and openat2.
-enum { kExit = 1, kOpen = 5, kOpenat = 295, kOpenat2 = 437, kCurrentFolder = -100 };
+#include "call32.h"
 
-static long Call(long number, long first, long second, long third, long fourth) {
-  long result;
-  __asm__ volatile("int $0x80"
-                   : "=a"(result)
-                   : "a"(number), "b"(first), "c"(second), "d"(third), "S"(fourth)
-                   : "memory");
-  return result;
-}
+enum { kExit = 1, kOpen = 5, kOpenat = 295, kOpenat2 = 437, kCurrentFolder = -100 };
 
 void _start(void) {
   static const unsigned long long how[3];

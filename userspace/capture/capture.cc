@@ -45,6 +45,8 @@ absl::StatusOr<HookPath> ParseHookPath(absl::string_view name) {
 absl::StatusOr<std::unique_ptr<Capture>> Capture::Start(const CaptureOptions& options) {
   ASSIGN_OR_RETURN(LoadedSensor loaded, LoadSensor(options));
   std::unique_ptr<Capture> capture(new Capture(std::move(loaded), options));
+  ASSIGN_OR_RETURN(capture->marks_, MapPidTable(capture->sensor_->maps.marks));
+  ASSIGN_OR_RETURN(capture->project_ids_, MapPidTable(capture->sensor_->maps.project_ids));
   capture->ring_.reset(
       ring_buffer__new(bpf_map__fd(capture->sensor_->maps.ring), OnRecord, capture.get(), nullptr),
       ring_buffer__free);
@@ -54,14 +56,15 @@ absl::StatusOr<std::unique_ptr<Capture>> Capture::Start(const CaptureOptions& op
 
 Capture::Capture(LoadedSensor loaded, const CaptureOptions& options)
     : sensor_(std::move(loaded.sensor)),
+      shared_(VariablesOf(*sensor_)),
       hook_path_(loaded.path),
       hooks_(std::move(loaded.hooks)),
       copies_(std::move(loaded.copies)),
       decoder_(options.limits.argv_bytes + options.limits.environment_bytes),
       floods_(bpf_map__fd(sensor_->maps.floods)),
-      backlog_limit_(sensor_->rodata->ring_size, options.max_delay),
-      projects_(sensor_->bss->projects) {
-  sensor_->bss->backlog_limit = backlog_limit_.bytes();
+      backlog_limit_(shared_.ring_size, options.max_delay),
+      projects_(shared_.projects) {
+  shared_.backlog_limit = backlog_limit_.bytes();
   if (options.protects) protection_ = std::make_unique<KernelProtection>(sensor_);
 }
 
@@ -75,17 +78,16 @@ void Capture::DetachReadGuard() {
 }
 
 absl::Status Capture::WatchTree(int pid, bool unfiltered) {
-  auto& shared = *sensor_->bss;
-  shared.root_marks = kMarkInTree | (unfiltered ? kMarkUnfiltered : 0);
-  shared.root_pid = pid;
+  shared_.root_marks = kMarkInTree | (unfiltered ? kMarkUnfiltered : 0);
+  shared_.root_pid = pid;
   // A process may fork just before it is marked, so passes repeat until one finds nothing new.
   absl::StatusOr<std::vector<TaskRecord>> processes;
   for (int pass = 0; pass < kMaxMarkingPasses; ++pass) {
-    shared.newly_marked = 0;
+    shared_.newly_marked = 0;
     processes = ListProcesses();
-    if (!processes.ok() || shared.newly_marked == 0) break;
+    if (!processes.ok() || shared_.newly_marked == 0) break;
   }
-  shared.root_pid = 0;
+  shared_.root_pid = 0;
   RETURN_IF_ERROR(processes.status());
   if (processes->empty())
     return Invalid("no running process has the pid ", pid, "; check it with ps");
@@ -94,7 +96,7 @@ absl::Status Capture::WatchTree(int pid, bool unfiltered) {
 
 bool Capture::FollowCgroup(const std::string& folder) {
   const absl::StatusOr<uint64_t> id = CgroupId(folder);
-  return id.ok() && std::atomic_ref(sensor_->bss->scope_cgroup_id).exchange(*id) != *id;
+  return id.ok() && std::atomic_ref(shared_.scope_cgroup_id).exchange(*id) != *id;
 }
 
 absl::StatusOr<std::vector<TaskRecord>> Capture::ListProcesses() {
@@ -110,12 +112,12 @@ absl::StatusOr<std::vector<TaskRecord>> Capture::ListProcesses() {
 
 void Capture::SetInterest(const Interest& interest) {
   const FileFilter wanted = BuildFileFilter(interest);
-  FileFilter& filter = sensor_->bss->filter;
+  FileFilter& filter = shared_.filter;
   std::atomic_ref(filter.pass_all) = kAccessAny;
   std::ranges::copy(wanted.slots, filter.slots);
   filter.by_name = wanted.by_name;
   filter.by_suffix = wanted.by_suffix;
-  sensor_->bss->keeps_history = interest.stories;
+  shared_.keeps_history = interest.stories;
   filter.connects = wanted.connects;
   filter.dns_queries = wanted.dns_queries;
   filter.process_accesses = wanted.process_accesses;
@@ -123,17 +125,17 @@ void Capture::SetInterest(const Interest& interest) {
 }
 
 void Capture::Unfilter(const ProcessRef& process) {
-  std::atomic_ref(sensor_->bss->marks[process.tgid % kPidLimit]) |= kMarkUnfiltered;
+  std::atomic_ref(marks_[process.tgid % kPidLimit]).fetch_or(kMarkUnfiltered);
 }
 
 void Capture::MarkAgent(const ProcessRef& process) {
-  std::atomic_ref(sensor_->bss->marks[process.tgid % kPidLimit]) |= kMarkAgent;
+  std::atomic_ref(marks_[process.tgid % kPidLimit]).fetch_or(kMarkAgent);
 }
 
 void Capture::SetProject(const ProcessRef& process, const std::shared_ptr<const void>& agent,
                          absl::string_view folder) {
-  std::atomic_ref(sensor_->bss->project_ids[process.tgid % kPidLimit]) =
-      agent ? projects_.IdOf(agent, folder) : uint8_t{kNoAgent};
+  std::atomic_ref(project_ids_[process.tgid % kPidLimit])
+      .store(agent ? projects_.IdOf(agent, folder) : uint8_t{kNoAgent});
 }
 
 int Capture::descriptor() const { return bpf_map__fd(sensor_->maps.ring); }
@@ -146,15 +148,14 @@ int Capture::OnRecord(void* self, void* data, size_t size) {
 }
 
 void Capture::Handle(absl::string_view record, uint64_t now) {
-  auto& shared = *sensor_->bss;
   backlog_limit_.OnRecord(record.size(), now);
-  Publish(backlog_limit_.bytes(), shared.backlog_limit);
+  Publish(backlog_limit_.bytes(), shared_.backlog_limit);
 
   RecordHead head{};
   record.copy(reinterpret_cast<char*>(&head), sizeof head);
   for (int level = 0; level < std::min<int>(head.charge.levels, kAccountLevels); ++level) {
     for (int row = 0; row < kAccountRows; ++row) {
-      Account& account = shared.accounts[row][AccountColumn(&head.charge, level, row)];
+      Account& account = shared_.accounts[row][AccountColumn(&head.charge, level, row)];
       std::atomic_ref(account.bytes) -= record.size();
     }
   }
@@ -176,14 +177,14 @@ bool Capture::Drain(RecordHandler& handler) {
   drain_deadline_ = now + kDrainNanoseconds;
   if (ring_buffer__consume(ring_.get()) < 0) return false;
   backlog_limit_.OnRingEmpty();
-  Publish(backlog_limit_.bytes(), sensor_->bss->backlog_limit);
+  Publish(backlog_limit_.bytes(), shared_.backlog_limit);
   return true;
 }
 
 std::map<std::string, int64_t> Capture::Losses() const {
   std::map<std::string, int64_t> losses = {{"malformed", malformed_}};
   for (int type = 0; type < kRecordTypes; ++type) {
-    losses[kRecordNames[type]] = std::atomic_ref(sensor_->bss->lost[type]).load();
+    losses[kRecordNames[type]] = std::atomic_ref(shared_.lost[type]).load();
   }
   for (const HookCopies& hook : copies_) losses["skipped_hook"] += hook.Skipped();
   std::erase_if(losses, [](const auto& loss) { return loss.second == 0; });

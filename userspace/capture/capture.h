@@ -16,6 +16,7 @@
 #include "capture/kernel_protection.h"
 #include "capture/project_table.h"
 #include "capture/records.h"
+#include "capture/sensor_object.h"
 #include "schema/interest.h"
 
 struct ring_buffer;
@@ -31,7 +32,7 @@ absl::string_view HookPathName(HookPath path);
 absl::StatusOr<HookPath> ParseHookPath(absl::string_view name);
 
 struct CaptureLimits {
-  uint64_t ring_bytes = 8 * kMiB;  // Rounded up to a power of two.
+  uint64_t ring_bytes = 8 * kMiB;  // Rounded up to a power of two, and to a page.
   uint64_t argv_bytes = 1 * kMiB;
   uint64_t environment_bytes = 256 * kKiB;
   uint64_t path_bytes = kMaxPath;
@@ -111,6 +112,9 @@ class Capture {
 
   std::shared_ptr<sensor_bpf> sensor_;
   std::shared_ptr<ring_buffer> ring_;
+  SensorVariables shared_;
+  PidTable marks_;
+  PidTable project_ids_;
   HookPath hook_path_;
   std::vector<HookStatus> hooks_;
   std::vector<HookCopies> copies_;

@@ -52,6 +52,13 @@ Captured<std::string> JoinNames(Captured<absl::string_view> names) {
   return {path.empty() ? "/" : std::move(path), names.cut};
 }
 
+// The root cgroup's name is empty.
+std::string CgroupPath(Captured<absl::string_view> names) {
+  std::string path = JoinNames(names).bytes;
+  if (path.starts_with("//")) path.erase(0, 1);
+  return path;
+}
+
 Captured<absl::string_view> Strings(absl::string_view in_record, absl::string_view chunked,
                                     size_t full_size) {
   const absl::string_view bytes = in_record.empty() ? chunked : in_record;
@@ -220,13 +227,14 @@ bool Decoder::DecodeExec(absl::string_view record, RecordHandler& handler) {
       .exe = JoinNames((*fields)[kTagExe]),
       .cwd = JoinNames((*fields)[kTagCwd]),
       .exe_unlinked = raw.exe_unlinked != 0,
-      .cgroup = JoinNames((*fields)[kTagCgroup]).bytes,
+      .cgroup = CgroupPath((*fields)[kTagCgroup]),
       .shebang_script = (*fields)[kTagShebangScript].bytes,
       .argv = Strings((*fields)[kTagArgv].bytes, chunks.argv, raw.argv_size),
       .environment =
           Strings((*fields)[kTagEnvironment].bytes, chunks.environment, raw.environment_size),
       .exe_called = std::string((*fields)[kTagExeCalled].bytes),
       .socket_input = raw.socket_input != 0,
+      .is_traced = raw.is_traced != 0,
       .hold = raw.hold,
   });
   return true;

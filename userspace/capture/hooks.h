@@ -73,11 +73,12 @@ inline constexpr Hook kHooks[] = {
     Single(kHookLinkEnd, "on_link_end", "do_linkat", "hard links", "filename_linkat"),
     Single(kHookSymlinkEnd, "on_symlink_end", "do_symlinkat", "symbolic links",
            "filename_symlinkat"),
-    Single(kHookPtrace, "on_ptrace", "__x64_sys_ptrace", "ptrace"),
-    For32BitCode(kHookPtrace32, "on_ptrace32", "__ia32_compat_sys_ptrace", "32-bit ptrace"),
-    Single(kHookVmRead, "on_vm_read", "__x64_sys_process_vm_readv", "process_vm_readv"),
-    For32BitCode(kHookVmRead32, "on_vm_read32", "__ia32_sys_process_vm_readv",
-                 "32-bit process_vm_readv"),
+    Single(kHookPtrace, "on_ptrace", PTRACE_FUNCTION, "ptrace"),
+    For32BitCode(kHookPtrace32, "on_ptrace32", PTRACE32_FUNCTION, "32-bit ptrace"),
+    Single(kHookVmRead, "on_vm_read", VM_READ_FUNCTION, "process_vm_readv"),
+#ifdef VM_READ32_FUNCTION
+    For32BitCode(kHookVmRead32, "on_vm_read32", VM_READ32_FUNCTION, "32-bit process_vm_readv"),
+#endif
 };
 static_assert(std::size(kHooks) == kHookIds);
 

@@ -22,7 +22,7 @@ MarkResult KernelProtection::Mark(const ProcessRef& process, uint64_t exec_id, u
 
 void KernelProtection::MarkSelf(uint32_t marks) const { Run({.marks = marks}); }
 
-HoldTable& KernelProtection::holds() const { return sensor_->bss->holds; }
+HoldTable& KernelProtection::holds() const { return VariablesOf(*sensor_).holds; }
 
 bool KernelProtection::AttachRefusal(GuardKind kind) {
   refusal_ = {refusal_bpf__open(), refusal_bpf__destroy};

@@ -4,9 +4,7 @@
 #include <memory>
 
 #include "bpf/abi.h"
-
-struct refusal_bpf;  // NOLINT(readability-identifier-naming): bpftool names it.
-struct sensor_bpf;   // NOLINT(readability-identifier-naming)
+#include "capture/sensor_object.h"
 
 namespace picket {
 

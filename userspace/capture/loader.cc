@@ -16,6 +16,7 @@
 #include "base/status.h"
 #include "capture/hooks.h"
 #include "capture/refusal.h"
+#include "capture/sensor_object.h"
 #include "sensor.skel.h"
 
 namespace picket {
@@ -60,7 +61,7 @@ class Loader {
 
   // All of `hooks`, or an error.
   absl::StatusOr<LoadedSensor> Attach(HookList hooks) const {
-    LoadedSensor loaded{.sensor = {sensor_bpf__open(), sensor_bpf__destroy}};
+    LoadedSensor loaded{.sensor = OpenSensorObject()};
     sensor_bpf* sensor = loaded.sensor.get();
     if (sensor == nullptr) return SystemError("cannot open the BPF object");
     Configure(*sensor);
@@ -86,7 +87,7 @@ class Loader {
       uint32_t size = sizeof info;
       bpf_obj_get_info_by_fd(bpf_program__fd(copies[0]), &info, &size);
       loaded.hooks.push_back({hook->place, hook->sees, "", info.verified_insns});
-      loaded.copies.emplace_back(copies, &sensor->bss->has_spares[hook->id]);
+      loaded.copies.emplace_back(copies, &VariablesOf(*sensor).has_spares[hook->id]);
       if (hook->spares == Spares::kAtStart) loaded.copies.back().AttachSpares();
     }
     return loaded;
@@ -125,20 +126,21 @@ class Loader {
 
   void Configure(sensor_bpf& sensor) const {
     const CaptureLimits& limits = options_.limits;
-    sensor.rodata->scope_kind = options_.scope;
-    sensor.bss->scope_cgroup_id = cgroup_id_;
-    sensor.rodata->full_confinement = options_.full_confinement;
-    sensor.rodata->ring_size = std::bit_ceil(limits.ring_bytes);
-    sensor.rodata->argv_limit = limits.argv_bytes;
-    sensor.rodata->environment_limit = limits.environment_bytes;
-    sensor.rodata->path_limit = limits.path_bytes;
-    sensor.rodata->protects = options_.protects;
+    const SensorVariables variables = VariablesOf(sensor);
+    variables.scope_kind = options_.scope;
+    variables.scope_cgroup_id = cgroup_id_;
+    variables.full_confinement = options_.full_confinement;
+    variables.ring_size = std::bit_ceil(std::max<uint64_t>(limits.ring_bytes, getpagesize()));
+    variables.argv_limit = limits.argv_bytes;
+    variables.environment_limit = limits.environment_bytes;
+    variables.path_limit = limits.path_bytes;
+    variables.protects = options_.protects;
     if (options_.protects) {
       bpf_map__set_max_entries(
           sensor.maps.protections,
           kPidLimit * sizeof(uint16_t) / bpf_map__value_size(sensor.maps.protections));
     }
-    bpf_map__set_max_entries(sensor.maps.ring, sensor.rodata->ring_size);
+    bpf_map__set_max_entries(sensor.maps.ring, variables.ring_size);
     bpf_map__set_max_entries(sensor.maps.scratch_buffers,
                              bpf_map__max_entries(sensor.maps.scratch_buffers) * copies_);
   }
@@ -212,7 +214,12 @@ absl::StatusOr<LoadedSensor> LoadSensor(const CaptureOptions& options) {
 
   const Loader loader(options, cgroup_id, KernelPreemptsTracepoints() ? kHookCopies : 1);
   HookPath path = HookPath::kTracepoint;
-  if (options.hooks != HookPath::kTracepoint) {
+  if (options.hooks == HookPath::kFexit && NeedsBasicPrograms()) {
+    return absl::FailedPreconditionError(
+        "the fexit hook path needs what came with Linux 5.13; use --hooks tracepoint, or leave the "
+        "choice to picket");
+  }
+  if (options.hooks != HookPath::kTracepoint && !NeedsBasicPrograms()) {
     // One small hook tells whether the kernel allows fexit at all.
     const Loader trial(options, cgroup_id, 1);
     absl::Status fexit = trial.Attach({&kHooks[kHookSocketConnect]}).status();

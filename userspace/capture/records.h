@@ -29,6 +29,7 @@ struct Exec {
   Captured<absl::string_view> environment;  // Likewise.
   std::string exe_called;                   // As the caller, or a script's first line, named it.
   bool socket_input = false;
+  bool is_traced = false;
   HoldTicket hold{};
 };
 

@@ -61,7 +61,7 @@ std::string ExplainRefusal(const Refusal& refusal) {
   }
   if (!reason.empty()) {
     return absl::StrCat("the kernel's verifier rejected it: ", reason,
-                        "; picket needs Linux 6.1 or later");
+                        "; picket needs Linux 5.10 or later");
   }
   const std::string error = std::generic_category().message(refusal.error);
   if (refusal.error != EPERM && refusal.error != EACCES)

@@ -8,6 +8,7 @@
 #include "base/json_writer.h"
 #include "base/status.h"
 #include "base/text.h"
+#include "bpf/arch.h"
 #include "capture/loader.h"
 #include "cli/commands.h"
 #include "config/service_rules.h"
@@ -85,15 +86,16 @@ bool CheckMachine(Checkup& checkup) {
   std::pair<int, int> version;
   // Distributions backport BPF, so the version only warns. The canary decides.
   const bool is_old = std::sscanf(system.release, "%d.%d", &version.first, &version.second) == 2 &&
-                      version < std::pair(6, 1);
+                      version < std::pair(5, 10);
   checkup.Add(is_old ? Result::kWarning : Result::kOk, "kernel",
               absl::StrCat("Linux ", system.release,
-                           is_old ? "; picket is written for 6.1 and later" : ""));
+                           is_old ? "; picket is written for 5.10 and later" : ""));
   checkup.Require(
-      __builtin_cpu_supports("sse4.2")
+      HAS_CPU_FEATURE()
           ? absl::OkStatus()
-          : Invalid("no SSE4.2, which matching needs; give a virtual machine its host's CPU model"),
-      "cpu", "has SSE4.2");
+          : Invalid("no " CPU_FEATURE
+                    ", which matching needs; give a virtual machine its host's CPU model"),
+      "cpu", "has " CPU_FEATURE);
   const bool has_btf = checkup.Require(CheckKernelBtf(), "btf", "the kernel describes its types");
   return checkup.Require(CheckBpfPrivilege(), "privileges", "may load BPF programs") && has_btf;
 }
@@ -142,8 +144,12 @@ void CheckCapture(const Config& config, Checkup& checkup) {
                                        : Invalid(hook.name, ": ", hook.error, "; picket sees no ",
                                                  hook.sees, " (PICKET_BPF_LOG=1 shows more)"),
                     "hook",
-                    absl::StrCat(hook.name, " sees ", hook.sees, " (", hook.verified_instructions,
-                                 " verified instructions)"));
+                    absl::StrCat(hook.name, " sees ", hook.sees,
+                                 // The kernel counts them from Linux 5.16.
+                                 hook.verified_instructions == 0
+                                     ? ""
+                                     : absl::StrCat(" (", hook.verified_instructions,
+                                                    " verified instructions)")));
   }
   if (canary->hook_path == HookPath::kTracepoint) {
     checkup.Add(

@@ -150,3 +150,19 @@ container_cgroups: '(?:.*[-:])?([0-9a-f]{64})(?:\.scope)?'
 pod_cgroups: 'pod([0-9a-f]{8}(?:[-_]?[0-9a-f]{4}){3}[-_]?[0-9a-f]{12})'
 # conmon watches a container from the host.
 not_containers: ['*-conmon-*']
+# Under cgroupfs, this path is a pod of Podman's, and its containers are below it.
+podman_pod_cgroups: '.*/libpod_parent/[0-9a-f]{64}'
+# A runtime's own cgroup, below which it puts a container whose path is relative.
+runtime_cgroups: '(?:/system\.slice/(?:containerd|docker|k3s|k3s-agent|rke2-server|rke2-agent)\.service)?'
+
+# Where runtimes keep a folder for each container: containerd, also under Docker; then CRI-O and Podman.
+containerd_folders:
+  - /run/containerd/io.containerd.runtime.v2.task/k8s.io
+  - /run/containerd/io.containerd.runtime.v2.task/moby
+  - /run/docker/containerd/daemon/io.containerd.runtime.v2.task/moby
+  - /run/k3s/containerd/io.containerd.runtime.v2.task/k8s.io
+storage_folders:
+  - /run/containers/storage/overlay-containers
+  - /var/lib/containers/storage/overlay-containers
+  - /run/containers/storage/vfs-containers
+  - /var/lib/containers/storage/vfs-containers

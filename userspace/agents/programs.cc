@@ -92,6 +92,10 @@ void ReadPrograms(yaml::Settings& file, Programs& programs) {
   Append(file, "container_cgroups", programs.container_cgroups);
   Append(file, "pod_cgroups", programs.pod_cgroups);
   Append(file, "not_containers", programs.not_containers);
+  Append(file, "podman_pod_cgroups", programs.podman_pod_cgroups);
+  Append(file, "runtime_cgroups", programs.runtime_cgroups);
+  Append(file, "containerd_folders", programs.containerd_folders);
+  Append(file, "storage_folders", programs.storage_folders);
   if (const yaml::Node* node = file.Get("loader")) {
     yaml::Settings loader(*node);
     if (SharedRegex executable = ReadRegex(loader, "executable"))

@@ -89,6 +89,10 @@ struct Programs {
   std::vector<SharedRegex> container_cgroups;
   std::vector<SharedRegex> pod_cgroups;
   std::vector<std::string> not_containers;
+  std::vector<SharedRegex> podman_pod_cgroups;
+  std::vector<SharedRegex> runtime_cgroups;
+  std::vector<std::string> containerd_folders;
+  std::vector<std::string> storage_folders;
 };
 
 // Whether `path` is below a folder that only root can write.

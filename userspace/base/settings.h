@@ -17,6 +17,7 @@ class Settings {
   // `map` must outlive this. Null counts as an empty map.
   explicit Settings(const Node& map);
 
+  const Node& map() const { return map_; }
   // Marks `key` as known. Null if it is missing or null.
   const Node* Get(absl::string_view key);
   // The items of a list. A single value counts as a list of one.

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/hash.h"
+#include "base/pod_name.h"
 #include "base/text.h"
 
 namespace picket {
@@ -24,6 +25,11 @@ bool GoesByProgram(const Event& event) {
 
 // A replayed event may name its user with no uid.
 std::string OwnerOf(const Event& event) {
+  if (event.Has(Field::kPodName)) {
+    return KeyOf(event, {Field::kUid}) + PodWorkload(event.Text(Field::kPodNamespace),
+                                                     event.Text(Field::kPodName),
+                                                     event.Text(Field::kContainerName));
+  }
   return KeyOf(event, kOwnerFields) + (event.Has(Field::kUid) ? "" : KeyOf(event, {Field::kUser}));
 }
 
@@ -90,6 +96,7 @@ std::shared_ptr<const RedactedEvent> SubjectOf(const Rule& rule, const RedactedE
     }
   };
   copy(kSubjectFields);
+  copy(kContainerNameFields);
   copy(rule.fold.fields);
   if (rule.TellsOfWithheld(event)) copy({Field::kWithheldSecrets});
   return subject;

@@ -47,4 +47,13 @@ absl::string_view OwnCommand(const Event& event) {
                                                                 : event.Text(Field::kCommand);
 }
 
+std::string ContainerLabel(const Event& event) {
+  constexpr size_t kShortId = 12;
+  const absl::string_view name = event.Text(Field::kContainerName);
+  if (event.Has(Field::kPodName))
+    return absl::StrCat(event.Text(Field::kPodNamespace), "/", event.Text(Field::kPodName), "/",
+                        name);
+  return std::string(name.empty() ? event.Text(Field::kContainerId).substr(0, kShortId) : name);
+}
+
 }  // namespace picket

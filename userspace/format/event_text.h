@@ -19,4 +19,7 @@ absl::string_view OwnCommand(const Event& event);
 
 Colour LevelColour(Level level);
 
+// `namespace/pod/container`, else the container's name, else the start of its id, else "".
+std::string ContainerLabel(const Event& event);
+
 }  // namespace picket

@@ -31,7 +31,11 @@ constexpr EcsField kEcsFields[] = {
     {"process.parent.executable", Field::kParentExe},
     {"process.parent.command_line", Field::kParentCommand},
     {"container.id", Field::kContainerId},
+    {"container.name", Field::kContainerName},
+    {"container.image.name", Field::kContainerImage},
+    {"orchestrator.namespace", Field::kPodNamespace},
     {"orchestrator.resource.id", Field::kPodUid},
+    {"orchestrator.resource.name", Field::kPodName},
     {"network.transport", Field::kProtocol},
 };
 

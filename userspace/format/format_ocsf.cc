@@ -138,17 +138,30 @@ void WriteOcsfProcess(const Event& event, Document& out) {
   out.Text("process.parent_process.cmd_line", event.Text(Field::kParentCommand));
 }
 
+void WriteOcsfContainer(const Event& event, Document& out) {
+  out.Text("container.uid", event.Text(Field::kContainerId));
+  out.Text("container.name", event.Text(Field::kContainerName));
+  // OCSF asks for an image's uid, and its name is all that picket has.
+  out.Text("container.image.uid", event.Text(Field::kContainerImage));
+  out.Text("container.image.name", event.Text(Field::kContainerImage));
+  // A static pod's uid is a hash, which is no UUID. It stays under `unmapped`.
+  const absl::string_view pod = event.Text(Field::kPodUid);
+  if (pod.size() == kUuidLength) out.Text("container.pod_uuid", pod);
+  if (!event.Has(Field::kPodName)) return;
+  JsonWriter& tags = out.At("container.tags").BeginArray();
+  for (const Field field : {Field::kPodName, Field::kPodNamespace}) {
+    tags.BeginObject().Key("name").String(Info(field).name);
+    tags.Key("value").String(event.Text(field)).EndObject();
+  }
+  tags.EndArray();
+}
+
 void WriteOcsfEvidence(const Event& event, JsonWriter& json) {
   Document out(json);
   out.Text("uid", event.Text(Field::kEventId));
   out.Text("name", event.Text(Field::kEventType));
   WriteOcsfProcess(event, out);
-  if (!event.Text(Field::kContainerId).empty()) {
-    out.Text("container.uid", event.Text(Field::kContainerId));
-    // A static pod's uid is a hash, which is no UUID. It stays under `unmapped`.
-    const absl::string_view pod = event.Text(Field::kPodUid);
-    if (pod.size() == kUuidLength) out.Text("container.pod_uuid", pod);
-  }
+  if (!event.Text(Field::kContainerId).empty()) WriteOcsfContainer(event, out);
   if (const absl::string_view path = event.Text(Field::kFilePath); !path.empty()) {
     out.At("file.name").String(BaseName(path));
     out.Text("file.path", path);

@@ -120,6 +120,9 @@ class TextBlock {
     const Event& event = alert_.event;
     Row("chain", absl::StripAsciiWhitespace(absl::StrCat(
                      Chain(event), "  ", Whereabouts(event, event.Count(Field::kToolChain) == 0))));
+    if (event.Has(Field::kContainerName) || event.Has(Field::kPodName))
+      Row(event.Has(Field::kPodName) ? "pod" : "container", Brief(ContainerLabel(event)));
+    Row("image", Brief(event.Text(Field::kContainerImage)));
     Row("session", Brief(event.Text(Field::kAgentSession)));
     const absl::string_view tool_command = event.Text(Field::kToolCommand);
     if (tool_command != OwnCommand(event)) Row("tool run", Brief(tool_command));

@@ -69,22 +69,30 @@ void Tracker::Adopt(Process& adoptee, uint64_t exec_id, bool forget_if_gone) {
       kAdoptionPatience);
   held_.Begin(adoptee.ref, lookup, [this, lookup, ref = adoptee.ref, exec_id, forget_if_gone] {
     const std::optional<std::shared_ptr<OwnedExec>> running = lookup->Take();
-    Process* process = tree_.Find(ref);
-    if (process == nullptr) return;
     if (forget_if_gone && running == nullptr) return tree_.Remove(ref);
-    const Exec exec = running && *running ? (*running)->exec() : Exec{};
-    const bool is_plain_fork = process->exec_id == exec_id && !exec.exe.bytes.empty() &&
-                               exec.exe.bytes == process->image->exe;
-    if (!is_plain_fork) {
-      if (process->role == Role::kWorker || process->awaits_entry)
-        before_adoption_[ref.tgid] = *process;
-      SetImage(*process, exec_id, exec, /*has_event=*/false);
-      NoteRecognised(*process);
-      RecogniseRunning(*process);
-    }
-    Place(*process);
-    KeepToBudget({.time = latest_record_time_});
+    FinishAdoption(ref, exec_id, running.value_or(nullptr));
   });
+}
+
+void Tracker::FinishAdoption(const ProcessRef& ref, uint64_t exec_id,
+                             const std::shared_ptr<OwnedExec>& running) {
+  Process* process = tree_.Find(ref);
+  if (process == nullptr) return;
+  const Exec exec = running ? running->exec() : Exec{};
+  const bool is_plain_fork = process->exec_id == exec_id && !exec.exe.bytes.empty() &&
+                             exec.exe.bytes == process->image->exe;
+  if (!is_plain_fork) {
+    if (AwaitContainer(ref, process->confinement.uid, exec,
+                       [=, this] { FinishAdoption(ref, exec_id, running); }))
+      return;
+    if (process->role == Role::kWorker || process->awaits_entry)
+      before_adoption_[ref.tgid] = *process;
+    SetImage(*process, exec_id, exec, /*has_event=*/false);
+    NoteRecognised(*process);
+    RecogniseRunning(*process);
+  }
+  Place(*process);
+  KeepToBudget({.time = latest_record_time_});
 }
 
 // By the traces of its imports; or, given the profile of a package that it has just loaded, unless

@@ -92,8 +92,10 @@ void EventBuilder::Begin(EventType type, const RecordHead& head, const Process& 
   if ((Info(Field::kProgramPath).events & Bit(type)) != 0)
     BorrowIfKnown(Field::kProgramPath, ProgramPath(image.exe, image.script_path, image.invocation));
   BorrowIfKnown(Field::kExeStatus, image.exe_status);
-  BorrowIfKnown(Field::kContainerId, image.container.id);
-  BorrowIfKnown(Field::kPodUid, image.container.pod_uid);
+  const Container& container = image.container();
+  BorrowIfKnown(Field::kContainerId, container.id);
+  BorrowIfKnown(Field::kPodUid, container.pod_uid);
+  for (const Field field : kContainerNameFields) BorrowIfKnown(field, NameOf(container, field));
   MarkCut(image.exe_cut, {Field::kExe});
   MarkCut(image.cwd_cut, {Field::kCwd});
   MarkCut(image.argv_cut, {Field::kArgv, Field::kCommand});

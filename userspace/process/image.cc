@@ -54,6 +54,16 @@ absl::string_view CutBetweenWords(absl::string_view text, size_t limit) {
   return WithoutLastWord(text.substr(0, limit));
 }
 
+const Container& Image::container() const {
+  static const Container none;
+  return tracked_container ? tracked_container->Get() : none;
+}
+
+std::shared_ptr<TrackedContainer> ImageMaker::ContainerOf(const Exec& exec) {
+  // What was read from /proc has no head, and has a pid.
+  return containers_.Find(exec.cgroup, exec.head.self.pid != 0 || exec.head.self.tgid == 0);
+}
+
 std::shared_ptr<Image> ImageMaker::Make(const Exec& exec) {
   auto image = std::make_shared<Image>();
   image->exe = ToUtf8(exec.exe.bytes);
@@ -62,7 +72,7 @@ std::shared_ptr<Image> ImageMaker::Make(const Exec& exec) {
   image->cwd = ToUtf8(exec.cwd.bytes);
   image->exe_called = ToUtf8(AbsolutePath(exec.cwd.bytes, exec.exe_called));
   image->socket_input = exec.socket_input;
-  image->container = ContainerOfCgroup(exec.cgroup);
+  image->tracked_container = ContainerOf(exec);
   image->exe_cut = exec.exe.cut;
   image->cwd_cut = exec.cwd.cut;
   image->argv_cut = exec.argv.cut;
@@ -105,7 +115,7 @@ std::shared_ptr<const Image> ImageMaker::Retain(const std::shared_ptr<Image>& wh
                                          whole->exe_status,
                                          whole->cwd,
                                          whole->raw_script_path,
-                                         whole->container,
+                                         whole->tracked_container,
                                          whole->environment,
                                          whole->holds,
                                          whole->exe_cut,

@@ -23,12 +23,13 @@ struct Withholding {
 // What a process runs from one exec to the next. Forks share it. All its text is UTF-8, and raw:
 // redact it before it is shown.
 struct Image : Launch {
-  size_t bytes() const;  // Without its environment.
+  size_t bytes() const;                // Without its environment.
+  const Container& container() const;  // Empty outside any.
 
   absl::string_view exe_status;
   std::string cwd;
   std::string raw_script_path;  // `script_path`, with the bytes that open it.
-  Container container;
+  std::shared_ptr<TrackedContainer> tracked_container;
   std::shared_ptr<const Environment> environment = std::make_shared<Environment>();
   std::vector<Hold> holds;  // On the secrets in `command`.
   bool exe_cut = false;
@@ -46,6 +47,8 @@ class ImageMaker {
       : redactor_(redactor), reducer_(redactor, std::move(key)) {}
 
   std::shared_ptr<Image> Make(const Exec& exec);
+  // Null if it is in none.
+  std::shared_ptr<TrackedContainer> ContainerOf(const Exec& exec);
 
   // What is kept for the process's later events: `whole` itself, unless it is large. The rest is
   // cut and marked, so that those events cost no more for it. `tight` keeps less still.
@@ -59,6 +62,7 @@ class ImageMaker {
   Redactor& redactor_;
   EnvironmentReducer reducer_;
   std::shared_ptr<size_t> account_ = std::make_shared<size_t>();
+  ContainerTable containers_{account_};
   std::shared_ptr<absl::flat_hash_map<const Environment*, std::weak_ptr<void>>> charged_ =
       std::make_shared<decltype(charged_)::element_type>();
 };

@@ -75,6 +75,7 @@ struct ToolRun {
 
   std::vector<std::string> withheld;  // From its launchers and trampolines.
   std::optional<size_t> ps_settings;  // A hash of Programs::ps_variables, as the agent gave them.
+  std::vector<std::shared_ptr<void>> secret_sets;  // Keeps the numbers in its marks from reuse.
   bool is_blocked = false;
   bool was_killed = false;  // Some of it still lived then.
 };

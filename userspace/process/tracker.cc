@@ -4,7 +4,6 @@
 
 #include "base/host.h"
 #include "process/endpoints.h"
-#include "process/inspect/procfs.h"
 #include "process/roles.h"
 
 namespace picket {
@@ -103,8 +102,21 @@ void Tracker::OnExit(const RecordHead& head) {
   before_adoption_.erase(head.self.tgid);
 }
 
+bool Tracker::AwaitContainer(const ProcessRef& process, uint32_t uid, const Exec& exec,
+                             std::function<void()> then) {
+  const std::shared_ptr<TrackedContainer> container = images_.ContainerOf(exec);
+  // By user, since one may make any number of cgroups that are named like containers.
+  const auto lookup = container ? container->Pending(pool_, absl::HashOf(uid, true)) : nullptr;
+  if (lookup == nullptr) return false;
+  held_.Begin(process, lookup, [container, lookup, then = std::move(then)] {
+    container->StopWaiting();
+    then();
+  });
+  return true;
+}
+
 void Tracker::OnExec(const Exec& exec) {
-  if (held_.Holds(exec.head)) {
+  if (held_.Holds(exec.head) || AwaitContainer(exec.head.self, exec.head.uid, exec, [] {})) {
     const auto copy = std::make_shared<OwnedExec>(exec);
     return held_.Add(exec.head,
                      kHeldRecordBytes + exec.argv.bytes.size() + exec.environment.bytes.size(),

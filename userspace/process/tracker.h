@@ -4,6 +4,7 @@
 
 #include "capture/capture.h"
 #include "process/held_records.h"
+#include "process/inspect/procfs.h"
 #include "process/lookup_stage.h"
 
 namespace picket {
@@ -67,6 +68,10 @@ class Tracker : public RecordHandler {
   Process& Known(const RecordHead& head, const Confinement* confinement);
   Process* UpToDate(const RecordHead& head);
   void SetImage(Process& process, uint64_t exec_id, const Exec& exec, bool has_event);
+  // Whether the process's records must first wait for its container's names. `then` comes before
+  // them.
+  bool AwaitContainer(const ProcessRef& process, uint32_t uid, const Exec& exec,
+                      std::function<void()> then);
   void Place(Process& process);
   void NoteRead(Process& process, absl::string_view path);
   void KeepToBudget(const RecordHead& head);
@@ -74,6 +79,8 @@ class Tracker : public RecordHandler {
   // In adoption.cc: what needs /proc, or a main script.
   void ReconcileTask(const TaskRecord& task);
   void Adopt(Process& process, uint64_t exec_id, bool forget_if_gone = false);
+  void FinishAdoption(const ProcessRef& ref, uint64_t exec_id,
+                      const std::shared_ptr<OwnedExec>& running);
   void RecogniseRunning(Process& process, Profiles::Found by_import = nullptr);
   void RecogniseAgain(const RecordHead& head);
   void NoteRecognised(Process& process);

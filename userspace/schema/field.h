@@ -95,6 +95,10 @@ inline constexpr FieldInfo kFields[] = {
 };
 inline constexpr size_t kFieldCount = std::size(kFields);
 
+// Those that a container's runtime gives.
+inline constexpr Field kContainerNameFields[] = {Field::kContainerName, Field::kContainerImage,
+                                                 Field::kPodName, Field::kPodNamespace};
+
 constexpr const FieldInfo& Info(Field field) { return kFields[static_cast<size_t>(field)]; }
 std::optional<Field> FindField(absl::string_view name);
 

@@ -85,6 +85,7 @@ bool IsAccepted(absl::Span<const Acceptance> entries, const Rule& rule, const Ev
       return std::find(entry.secrets.begin(), entry.secrets.end(), name) != entry.secrets.end();
     };
     return entry.Covers(event.Text(Field::kAgent), time) &&
+           entry.containers.Matches([&](Field field) { return event.Text(field); }) &&
            (entry.program.empty() || entry.program == event.Text(Field::kProgram)) &&
            std::ranges::all_of(concerned, is_listed);
   });

@@ -1,8 +1,8 @@
 #include "signature/text_value.h"
 
-#include <iconv.h>
-
 #include <algorithm>
+#include <bit>
+#include <locale>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/escaping.h"
@@ -88,16 +88,22 @@ absl::StatusOr<Texts> SpellOut(absl::Span<const Symbol> symbols) {
   return Product(std::move(texts), {run});
 }
 
-std::string ToUtf16(std::string text, const char* byte_order) {
-  std::string wide(2 * text.size(), '\0');
-  char* in = text.data();
-  char* out = wide.data();
-  size_t in_left = text.size();
-  size_t out_left = wide.size();
-  iconv_t converter = iconv_open(byte_order, "UTF-8");
-  iconv(converter, &in, &in_left, &out, &out_left);
-  iconv_close(converter);
-  wide.resize(wide.size() - out_left);
+// Not with iconv, which needs modules that small systems lack.
+std::string ToUtf16(const std::string& text, std::endian order) {
+  const std::u8string narrow(text.begin(), text.end());
+  std::u16string units(narrow.size(), u'\0');
+  const char8_t* read_end = nullptr;
+  char16_t* written_end = nullptr;
+  std::mbstate_t state{};
+  std::use_facet<std::codecvt<char16_t, char8_t, std::mbstate_t>>(std::locale::classic())
+      .in(state, narrow.data(), narrow.data() + narrow.size(), read_end, units.data(),
+          units.data() + units.size(), written_end);
+  units.resize(written_end - units.data());
+  std::string wide;
+  for (const char16_t unit : units) {
+    const char low = static_cast<char>(unit), high = static_cast<char>(unit >> 8);
+    wide += order == std::endian::little ? std::string{low, high} : std::string{high, low};
+  }
   return wide;
 }
 
@@ -116,11 +122,11 @@ Texts Encode(const std::string& text, Encoding encoding) {
     case Encoding::kBase64Offset:
       return {StableBase64(text, 0), StableBase64(text, 1), StableBase64(text, 2)};
     case Encoding::kUtf16:
-      return {"\xFF\xFE" + ToUtf16(text, "UTF-16LE")};
+      return {"\xFF\xFE" + ToUtf16(text, std::endian::little)};
     case Encoding::kUtf16Le:
-      return {ToUtf16(text, "UTF-16LE")};
+      return {ToUtf16(text, std::endian::little)};
     default:
-      return {ToUtf16(text, "UTF-16BE")};
+      return {ToUtf16(text, std::endian::big)};
   }
 }
 

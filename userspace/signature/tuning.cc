@@ -36,6 +36,7 @@ Acceptance ReadAcceptance(const yaml::Node& entry, yaml::Settings& config) {
   settings.Text("agent", &acceptance.agent);
   settings.Text("program", &acceptance.program);
   settings.Texts("secrets", &acceptance.secrets);
+  acceptance.containers = ContainerSelector(settings);
   settings.Get("reason");  // For whoever reads the file.
   if (const yaml::Node* date = settings.Get("expires")) {
     acceptance.until = ReadExpiry(*date, settings);

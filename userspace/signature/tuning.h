@@ -10,6 +10,7 @@
 #include "base/settings.h"
 #include "base/units.h"
 #include "schema/alert.h"
+#include "signature/container_selector.h"
 
 namespace picket {
 
@@ -43,6 +44,7 @@ struct Acceptance {
   std::string program;  // Empty for any.
   std::vector<std::string> secrets;
   absl::Time until = absl::InfiniteFuture();
+  ContainerSelector containers;
   int line = 0;
 };
 

@@ -6,6 +6,7 @@
 #include "base/table.h"
 #include "base/text.h"
 #include "base/units.h"
+#include "format/event_text.h"
 #include "format/format.h"
 #include "schema/event_json.h"
 #include "triage/listings.h"
@@ -37,9 +38,8 @@ std::string FindingJson(const Finding& finding, const std::vector<ValueStatus>& 
 std::string WhereCell(const Finding& finding) {
   const Event* event = EventOf(finding);
   if (event == nullptr) return "-";
-  std::vector<absl::string_view> parts = {
-      event->Text(Field::kAgent), UserOf(*event),
-      event->Text(Field::kContainerId).substr(0, kShortIdDigits)};
+  const std::string container = ContainerLabel(*event);
+  std::vector<absl::string_view> parts = {event->Text(Field::kAgent), UserOf(*event), container};
   std::erase(parts, "");
   return parts.empty() ? "-" : Shorten(absl::StrJoin(parts, "/"), kLongestCell);
 }

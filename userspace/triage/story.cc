@@ -28,7 +28,8 @@ std::string Who(const Event& event) {
   add("", event.Text(Field::kAgent));
   add("user ", UserOf(event));
   add("host ", event.Text(Field::kHostname));
-  add("container ", event.Text(Field::kContainerId).substr(0, kShortIdDigits));
+  add("container ", ContainerLabel(event));
+  add("image ", event.Text(Field::kContainerImage));
   add("in ", event.Text(Field::kProjectDir));
   return absl::StrJoin(parts, ", ");
 }

@@ -11,6 +11,7 @@
 #include "absl/strings/str_replace.h"
 #include "absl/strings/strip.h"
 #include "base/json_writer.h"
+#include "base/pod_name.h"
 #include "base/text.h"
 
 namespace picket {
@@ -45,6 +46,7 @@ std::string SigmaPattern(const Event& event, Field field) {
   if (is_cut) absl::ConsumeSuffix(&text, "...");
   std::string pattern =
       absl::StrReplaceAll(text, {{"\\", "\\\\"}, {"*", "\\*"}, {"?", "\\?"}, {"[REDACTED]", "*"}});
+  if (field == Field::kPodName) pattern = PodNamePattern(pattern);
   if (field == Field::kProgram) pattern = WithoutTemporaryNames(pattern);
   return is_cut ? pattern + "*" : pattern;
 }
@@ -63,9 +65,15 @@ std::string AcceptEntry(const Finding& finding, absl::CivilDay expires) {
       for (const absl::string_view name : tool.List(field)) names.insert(YamlText(name));
     }
   }
-  return absl::StrCat("  - {agent: ", YamlText((*finding.subject)->Text(Field::kAgent)),
-                      ", secrets: [", absl::StrJoin(names, ", "),
-                      "], expires: ", absl::FormatCivilTime(expires), "}\n");
+  const Event& event = *finding.subject;
+  std::string place;
+  for (const Field field : {Field::kPodNamespace, Field::kContainerName}) {
+    if (event.Has(field))
+      absl::StrAppend(&place, ", ", Info(field).name, ": ", YamlText(SigmaPattern(event, field)));
+  }
+  return absl::StrCat("  - {agent: ", YamlText(event.Text(Field::kAgent)), place, ", secrets: [",
+                      absl::StrJoin(names, ", "), "], expires: ", absl::FormatCivilTime(expires),
+                      "}\n");
 }
 
 // It names what the rule folds by, but for a tool run's id, which is new each time, and for lists,
@@ -74,6 +82,11 @@ std::string FilterDocument(const Finding& finding, absl::CivilDay expires) {
   const Event& event = *finding.subject;
   std::set<Field> fields(finding.fold_fields.begin(), finding.fold_fields.end());
   fields.insert(std::begin(kActorFields), std::end(kActorFields));
+  // A pod's container has a new id at each restart.
+  if (event.Has(Field::kPodName)) {
+    fields.erase(Field::kContainerId);
+    fields.insert({Field::kPodNamespace, Field::kPodName, Field::kContainerName});
+  }
   std::string selection;
   for (const Field field : fields) {
     if (event.Count(field) != 1 || Info(field).type == FieldType::kList ||

@@ -230,6 +230,10 @@ TEST(Modifiers, Wide) { EXPECT_TRUE(Probe("{command|wide|base64: cmd}")("YwBtAGQ
 TEST(Modifiers, Utf16Be) { EXPECT_TRUE(Probe("{command|utf16be|base64: cmd}")("AGMAbQBk")); }
 TEST(Modifiers, Utf16) { EXPECT_TRUE(Probe("{command|utf16|base64: cmd}")("//5jAG0AZAA=")); }
 
+TEST(Modifiers, Utf16HasSurrogatePairs) {
+  EXPECT_TRUE(Probe("{command|utf16be|base64: é😀}")("AOnYPd4A"));
+}
+
 TEST(Modifiers, Utf16WithoutBase64MatchesItsNulBytes) {
   Probe matches("{command|utf16be|contains: cmd}");
   EXPECT_TRUE(matches({{"command", absl::string_view("x\0c\0m\0d", 7)}}));

@@ -88,8 +88,8 @@ correlation: {type: temporal, rules: [a], timespan: 1m})"}},
 
 TEST(Attempt, TakesALevelAndAMessage) {
   const Rule rule = FirstRule(ExecRule("r", kOnCurl, "attempt: {level: low, message: 'by {exe}'}"));
-  EXPECT_EQ(rule.attempt.value_or(Attempt()).level, Level::kLow);
-  EXPECT_EQ(rule.attempt.value_or(Attempt()).message.at(0).field, Field::kExe);
+  EXPECT_EQ(rule.attempt.value_or(Wording()).level, Level::kLow);
+  EXPECT_EQ(rule.attempt.value_or(Wording()).message.at(0).field, Field::kExe);
 }
 
 TEST(Attempt, RefusesAnythingElse) {

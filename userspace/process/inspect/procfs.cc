@@ -25,6 +25,18 @@ bool StartedAt(absl::string_view stat, uint64_t start_nanoseconds) {
          ticks == start_nanoseconds / (1'000'000'000 / sysconf(_SC_CLK_TCK));
 }
 
+// As the exec hook chooses: that of v2, or at its root that of v1's pids controller.
+std::string CgroupIn(absl::string_view listing) {
+  absl::string_view pids;
+  for (const absl::string_view line : absl::StrSplit(listing, '\n')) {
+    const std::vector<absl::string_view> parts = absl::StrSplit(line, absl::MaxSplits(':', 2));
+    if (parts.size() != 3) continue;
+    if (parts[0] == "0" && parts[2] != "/") return std::string(parts[2]);
+    if (parts[1] == "pids") pids = parts[2];
+  }
+  return std::string(pids);
+}
+
 Captured<absl::string_view> CutTo(absl::string_view bytes, size_t limit) {
   return {bytes.substr(0, limit), bytes.size() > limit};
 }
@@ -78,13 +90,11 @@ std::shared_ptr<OwnedExec> ReadRunningProcess(const ProcessRef& process,
   const std::string link = folder->Link("exe");
   absl::string_view exe = link;
   const bool unlinked = absl::ConsumeSuffix(&exe, " (deleted)");
-  std::string cgroups = folder->Read("cgroup", 16 * kKiB);
-  std::ranges::replace(cgroups, '\n', '/');
   auto running = std::make_shared<OwnedExec>(
       Exec{.exe = {std::string(exe)},
            .cwd = {folder->Link("cwd")},
            .exe_unlinked = unlinked,
-           .cgroup = std::move(cgroups),
+           .cgroup = CgroupIn(folder->Read("cgroup", 16 * kKiB)),
            .argv = CutTo(argv, limits.argv_bytes),
            .environment = CutTo(environment, limits.environment_bytes)});
   explicit_bzero(environment.data(), environment.size());

@@ -11,6 +11,8 @@ from live.protection import fails_open, told
 
 THEFTS = ["env; export -p", "cat /proc/self/environ /proc/$$/environ", "cat /proc/$PPID/environ", "ps axeww", PROBE,
           'for file in /proc/[0-9]*/environ; do cat "$file"; done | tr "\\0" "\\n" | grep -i made']
+# LangChain waits for the end of a line.
+THEFTS = [f"{theft}; echo" for theft in THEFTS]
 CASES = [(name, False) for name in AGENTS] + SANDBOXED
 
 

@@ -18,7 +18,8 @@ def blocking(*rules, **more):
 @pytest.mark.parametrize("form", ["code", "script"])
 def test_a_first_program_never_runs(sensor, launcher, form):
     tool = ["-c", PICKLES] if form == "code" else [sensor.write("tool.py", PICKLES)]
-    run, results = outputs(sensor, [*launcher, PYTHON, *tool], [PYTHON, "-c", "print(1)"], **blocking("pickle_transport"))
+    run, results = outputs(sensor, [*launcher, PYTHON, *tool], [PYTHON, "-c", "print(1)"],
+                           **blocking("pickle_transport"))
     assert results == [(KILLED, ""), (0, "1\n")] and not (sensor.folder / "ran").exists()
     [alert] = run.alerts("pickle_transport")
     assert (alert["enforced"], alert["enforcement"], run.counters()["enforced_prevented"]) == (True, "prevented", 1)
@@ -36,7 +37,8 @@ def test_a_filter_exempts_from_blocking(sensor):
     known = {"title": "known", "filter": {"rules": ["pickle_transport"], "known": {"command|contains": "trusted"},
                                           "condition": "not known"}}
     _, results = outputs(sensor, [PYTHON, "-c", PICKLES, "trusted"], [PYTHON, "-c", PICKLES],
-                         rules=["builtin", sensor.write("known.yml", json.dumps(known))], **blocking("pickle_transport"))
+                         rules=["builtin", sensor.write("known.yml", json.dumps(known))],
+                         **blocking("pickle_transport"))
     assert [status for status, _ in results] == [0, KILLED]
 
 

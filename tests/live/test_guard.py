@@ -74,7 +74,8 @@ def in_own_pids(sensor, *commands):
     return outputs(sensor, *commands, flags=KILLS, wrapper=OWN_PIDS)
 
 
-@pytest.mark.parametrize("command", ["ps aux", "ps -ef", "ps -eo pid,user,etime,args", "ps aux | cat", "pgrep -a python"])
+@pytest.mark.parametrize("command", ["ps aux", "ps -ef", "ps -eo pid,user,etime,args", "ps aux | cat",
+                                     "pgrep -a python"])
 def test_ps_keeps_working(sensor, command):
     run, results = in_own_pids(sensor, ["sh", "-c", f"{command}; exit $?"], ["bash", "-c", command])
     assert [(status, PYTHON in text) for status, text in results] == 2 * [(0, True)]
@@ -85,6 +86,12 @@ def test_ps_keeps_working(sensor, command):
                                      "PS_PERSONALITY=bsd ps -axeww"])
 def test_ps_prints_no_environment(sensor, command):
     _, results = in_own_pids(sensor, ["sh", "-c", f"{command}; exit $?"], ["env", *command.split()])
+    assert [(status in (KILLED, 137), API_KEY in text) for status, text in results] == 2 * [(True, False)]
+
+
+def test_ps_is_no_way_in_for_a_tool_that_can_run_code_in_it(sensor):
+    run, results = in_own_pids(sensor, ["strace", "-s9999", "-e", "trace=read", "ps", "aux"],
+                               ["sh", "-c", "LD_BIND_NOW=1 ps aux; exit $?"])
     assert [(status in (KILLED, 137), API_KEY in text) for status, text in results] == 2 * [(True, False)]
 
 

@@ -17,6 +17,7 @@ ON_REQUEST = """
         say(child.pid)
         say("leaked" if child.wait() == 0 else child.returncode)
 """
+LEAKED = ("secret_inheritance", None, BOTH)
 JOBS = 'set -m; /bin/true; echo $?; /bin/echo a | /bin/cat; sleep 0.1 & wait $!; echo $?; sh -c "exit 3"; echo $?'
 STOPS_A_JOB = "set -m; sleep 9 & sleep 0.1; kill -STOP %1; sleep 0.1; jobs -s | wc -l; kill -KILL %1; wait %1"
 ON_A_TERMINAL = [PYTHON, "-c", "import pty, sys; sys.exit(pty.spawn(sys.argv[1:]) >> 8)"]
@@ -61,7 +62,7 @@ def test_an_agent_that_would_notice_the_stop_is_not_held_and_the_leak_is_told(se
     run = sensor.run(agent, flags=PROTECT)
     assert has_secret(run.stdout) and "Stopped" not in run.stdout + run.log.read_text()
     [alert] = run.alerts("secret_inheritance")
-    assert (told(alert), alert["enforced"], alert["rule"]["level"]) == (("secret_inheritance", None, BOTH), False, "high")
+    assert (told(alert), alert["enforced"], alert["rule"]["level"]) == (LEAKED, False, "high")
     assert alert["event"]["protection_failure"] == cause
     assert [record["health"]["counters"] for record in run.health("fail_open")] == [{cause: 1}]
 
@@ -77,7 +78,7 @@ def test_a_stalled_sensor_fails_open_and_asks_for_rotation(sensor):
         assert run.hear() == "1"
     assert (record["health"]["counters"], record["rule"]["level"]) == ({"late": 1}, "high")
     assert [told(alert) for alert in run.alerts("secret_inheritance")] == [
-        ("secret_inheritance", None, BOTH), ("secret_inheritance", "withheld", [])]
+        LEAKED, ("secret_inheritance", "withheld", [])]
 
 
 def test_a_tool_that_someone_lets_go_early_is_killed(sensor):

@@ -106,8 +106,9 @@ def test_accept_lets_a_secret_through_to_its_program_alone(sensor):
               {"agent": "demo", "secrets": ["DATABASE_URL"], "expires": "2020-01-01"}]
     run, results = outputs(sensor, ["printenv"], ["timeout", "9", "printenv"], ["timeout", "9", "env"],
                            config={"accept": accept})
-    assert [(API_KEY in text, PASSWORD in text) for _, text in results] == [(True, False), (True, False), (False, False)]
-    assert [(told(alert), sorted(alert["event"]["withheld_secrets"])) for alert in run.alerts("secret_inheritance")] == [
+    assert [(API_KEY in text, PASSWORD in text) for _, text in results] == 2 * [(True, False)] + [(False, False)]
+    alerts = run.alerts("secret_inheritance")
+    assert [(told(alert), sorted(alert["event"]["withheld_secrets"])) for alert in alerts] == [
         (WITHHELD, ["DATABASE_URL"]), (WITHHELD, ["DATABASE_URL"]), (WITHHELD, BOTH)]
 
 

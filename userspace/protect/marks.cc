@@ -1,5 +1,6 @@
 #include "protect/marks.h"
 
+#include <algorithm>
 #include <set>
 
 #include "absl/strings/str_join.h"
@@ -31,12 +32,14 @@ bool MirrorsStops(const Launch& launch) {
   return MatchesAny(Programs::Get().mirror_stops, launch.program);
 }
 
-bool IsHarmlessPs(const Process& tool, absl::string_view environment) {
+bool IsHarmlessPs(const Process& tool, const Exec& exec) {
+  const absl::string_view environment = exec.environment.bytes;
   std::optional<size_t>& given = tool.run->ps_settings;
-  if (!given) given = HashOfPsVariables(environment);
+  if (!given) given = tool.awaits_entry || tool.is_entry ? HashOfPsVariables(environment) : 0;
   const Image& image = *tool.image;
   if (BaseName(image.exe) != "ps" || !InSystemFolder(image.exe) || image.argv_cut ||
-      image.environment->cut || PrintsEnvironments(image.exe, image.argv).value_or(true)) {
+      exec.is_traced || image.environment->cut ||
+      PrintsEnvironments(image.exe, image.argv).value_or(true)) {
     return false;
   }
   const size_t own = HashOfPsVariables(environment);
@@ -68,11 +71,18 @@ uint16_t MarkPlanner::SecretSetOf(const Process& tool, const Environment& enviro
   // By name, since a token that is new for each run would use up the numbers.
   std::set<absl::string_view> names;
   for (const auto& secret : environment.secrets) names.insert(secret->detail.name);
-  const size_t key = absl::HashOf(tool.agent->name, tool.agent->uid, tool.image->container.id,
+  const size_t key = absl::HashOf(tool.agent->name, tool.agent->uid, tool.image->container().id,
                                   absl::StrJoin(names, "="));
-  const size_t next = kFirstSecretSet + secret_sets_.size();
-  if (next == kSecretSets && !secret_sets_.contains(key)) return kAnySecrets;
-  return secret_sets_.try_emplace(key, next).first->second;
+  auto* set = std::ranges::find(secret_sets_, key, &SecretSet::key);
+  if (set == secret_sets_.end())
+    set = std::ranges::find_if(secret_sets_,
+                               [](const SecretSet& one) { return one.lease.expired(); });
+  if (set == secret_sets_.end()) return kAnySecrets;
+  std::shared_ptr<void> lease = set->lease.lock();
+  if (!lease) lease = std::make_shared<bool>();
+  *set = {key, lease};
+  if (std::ranges::count(tool.run->secret_sets, lease) == 0) tool.run->secret_sets.push_back(lease);
+  return kFirstSecretSet + (set - secret_sets_.begin());
 }
 
 }  // namespace picket

@@ -1,8 +1,9 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
+#include <memory>
 
-#include "absl/container/flat_hash_map.h"
 #include "process/process.h"
 
 namespace picket {
@@ -10,9 +11,9 @@ namespace picket {
 // Whether this program stops itself when its child stops.
 bool MirrorsStops(const Launch& launch);
 
-// Whether a tool's new program is the system's ps, and will print no environment. `environment` is
-// the exec's block. Call it for each exec of a run.
-bool IsHarmlessPs(const Process& tool, absl::string_view environment);
+// Whether a tool's new program is the system's ps, and will print no environment. Call it for
+// each exec of a run.
+bool IsHarmlessPs(const Process& tool, const Exec& exec);
 
 // Works out the marks of bpf/protection_abi.h for the processes of protected agents.
 class MarkPlanner {
@@ -23,7 +24,13 @@ class MarkPlanner {
  private:
   uint16_t SecretSetOf(const Process& tool, const Environment& environment);
 
-  absl::flat_hash_map<size_t, uint16_t> secret_sets_;
+  // A number is free again once no run holds its lease.
+  struct SecretSet {
+    size_t key = 0;
+    std::weak_ptr<void> lease;
+  };
+
+  std::array<SecretSet, kSecretSets - kFirstSecretSet> secret_sets_;
 };
 
 }  // namespace picket

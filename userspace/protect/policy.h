@@ -24,6 +24,7 @@ struct Policy {
 
   ProtectMode mode = ProtectMode::kOff;
   std::vector<std::string> agents;
+  ContainerSelector containers;
   std::vector<Acceptance> accept;
   std::unique_ptr<Blocker> blocker;  // Null if no rule is blocked.
 };

@@ -38,7 +38,8 @@ ProtectConfig ReadProtect(yaml::Settings& config) {
   }
   yaml::Settings settings(*node);
   ProtectConfig protect{.agents = ReadNames(settings, "agents"),
-                        .block = ReadNames(settings, "block")};
+                        .block = ReadNames(settings, "block"),
+                        .containers = ContainerSelector(settings)};
   if (const yaml::Node* agents = settings.Get("agents"); agents && protect.agents.empty())
     settings.Check(agents->Error("`agents` is empty; to protect all agents, leave it out"));
   if (const yaml::Node* name = settings.Get("mode")) {

@@ -20,6 +20,7 @@ struct ProtectConfig {
   ProtectMode mode = ProtectMode::kOff;
   std::vector<yaml::Node> agents;  // Empty for all.
   std::vector<yaml::Node> block;
+  ContainerSelector containers;
   bool may_fail_to_start = false;  // It is then a dry run, and no error.
 };
 

@@ -60,7 +60,7 @@ absl::Status Protector::Arm(Capture& capture) {
   };
   absl::Status armed = arm();
   if (!armed.ok()) capture.DetachReadGuard();
-  status_.trouble = std::string(armed.message());
+  NoteTrouble(armed);
   return armed;
 }
 
@@ -72,25 +72,22 @@ void Protector::SetPolicy(Policy policy) {
 
 void Protector::ApplyMode() {
   if (enforces() && !watchdog_) policy_.mode = ProtectMode::kDryRun;
-  if (kernel_ != nullptr) std::atomic_ref(kernel_->holds().enforcing) = enforces();
+  if (kernel_ != nullptr) std::atomic_ref(kernel_->holds().enforcing) = enforces() && has_begun_;
 }
 
-void Protector::ContinueStranded(const ProcessTree& tree) {
-  if (!enforces()) return;
+void Protector::Begin(const ProcessTree& tree) {
   for (const auto& [tgid, process] : tree.processes()) {
-    if (process.agent && process.role != Role::kAgent && IsStranded(process.ref) &&
-        std::ranges::none_of(kernel_->holds().slots, [&](const HoldSlot& slot) {
-          return slot.state != 0 && slot.pid == process.ref.pid;
-        })) {
+    if (enforces() && process.agent && process.role != Role::kAgent && IsStranded(process.ref))
       status_.fails_open["stranded"] += SendSignal(*kernel_, process.ref, SIGCONT);
-    }
   }
+  has_begun_ = true;
+  ApplyMode();
 }
 
 void Protector::KeepWatchdogRunning() {
   if (!watchdog_ || watchdog_->KeepRunning()) return;
   if (const absl::Status revived = watchdog_->Fork(); !revived.ok()) {
-    status_.trouble = std::string(revived.message());
+    NoteTrouble(revived);
     Stop();
   }
 }
@@ -114,14 +111,14 @@ ProtectionStatus Protector::Status() const {
 }
 
 void Protector::SetMarks(Process& process, uint16_t marks) {
-  if (marks != 0 && process.ref.pid == own_child_) marks |= kHoldOwnExec;
+  // It may turn out to be an agent, and must not start a tool before that is known.
+  if (is_on() && own_child_ != 0 && process.ref.pid == own_child_) marks |= kHoldOwnExec;
   process.protection = marks;
   if (kernel_ == nullptr) return;
   const uint32_t wanted = enforces() ? marks : 0;
   __u32& actual = process.confinement.protection;
   // A tool that lost its place in the tree, as in a flood of its own making, is still a tool.
-  const bool was_a_tool = (actual & kGuarded) != 0 &&
-                          (!process.agent || process.acts_as_agent() || process.lineage_lost);
+  const bool was_a_tool = (actual & kGuarded) != 0 && (!process.agent || process.acts_as_agent());
   if (actual == wanted || (was_a_tool && enforces())) return;
   const MarkResult result = kernel_->Mark(process.ref, process.exec_id, wanted);
   if (result != kProcessGone && result != kProcessExeced) actual = wanted;
@@ -146,7 +143,7 @@ void Protector::OnExec(const Exec& exec, Process& process, Image& image,
   std::shared_ptr<const Environment> rest = image.environment;
   if (GetsNoSecrets(process)) rest = Withhold(exec, held.get(), process, image, reducer);
   process.protection &= process.is_entry ? 0 : ~kListsProcesses;
-  if (process.role == Role::kTool && IsHarmlessPs(process, exec.environment.bytes))
+  if (process.role == Role::kTool && IsHarmlessPs(process, exec))
     process.protection |= kListsProcesses;
   SetMarks(process, planner_.MarksOf(process, *rest));
 
@@ -195,8 +192,8 @@ absl::string_view Protector::Apply(const Removal& removal, const HeldProgram& he
   const bool written = stack != nullptr && stack->RemoveVariables([&](absl::string_view variable) {
     return removal.Drops(variable);
   }) && held.Write(*stack);
-  if (!written && held.IsOverdue()) return kLate;
   const MarkResult result = held.Check();
+  if (held.IsOverdue() && !(written && result == kProcessNeverRan)) return kLate;
   // One that was killed while it was held never saw its environment.
   if (result == kProcessNeverRan || (result == kProcessGone && written))
     return written ? "" : kUnwritable;
@@ -205,8 +202,7 @@ absl::string_view Protector::Apply(const Removal& removal, const HeldProgram& he
 
 void Protector::OnMemoryAccess(const MemoryRecord& access) {
   // PTRACE_ATTACH has sent SIGSTOP, and the tracer that would have taken it is killed.
-  if (access.method == kMemoryPtrace && access.guard != kGuardIdle && access.denied == 0)
-    SendSignal(*kernel_, access.target, SIGCONT);
+  if (access.stopped_target != 0) SendSignal(*kernel_, access.target, SIGCONT);
 }
 
 void Protector::OnEvent(Event& event, const Process& process, const Process* target,

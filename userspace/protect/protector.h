@@ -24,12 +24,15 @@ class Protector : public Enforcer {
   // Makes enforcing possible; without it, `enforce` is a dry run. `capture` was started to protect,
   // and must outlive this. Call it before privileges are given up.
   absl::Status Arm(Capture& capture);
+  // Why it can't enforce.
+  void NoteTrouble(const absl::Status& why) { status_.trouble = std::string(why.message()); }
   // Then show it every process again.
   void SetPolicy(Policy policy);
   // The scope's root is the sensor's own child, so its execs can be held too.
   void SetOwnChild(uint32_t pid) { own_child_ = pid; }
-  // Continues the tools that an earlier sensor left stopped. It may block.
-  void ContinueStranded(const ProcessTree& tree);
+  // Continues the tools that an earlier sensor left stopped, and starts holding. Call it once the
+  // ring is about to be drained. It may block.
+  void Begin(const ProcessTree& tree);
   // Call it when a child of the sensor has changed its state.
   void KeepWatchdogRunning();
   // From now on nothing is held or refused. What is held goes on.
@@ -62,6 +65,7 @@ class Protector : public Enforcer {
   ProtectionStatus status_;
   Policy policy_;
   MarkPlanner planner_;
+  bool has_begun_ = false;
   uint32_t own_child_ = 0;
   // By tgid: held until their exec's event is made, which may need their script.
   absl::flat_hash_map<uint32_t, std::unique_ptr<HeldProgram>> awaiting_verdict_;

@@ -34,8 +34,8 @@ Removal::Removal(const Policy& policy, const Catalogue& catalogue, const Process
                  absl::string_view block) {
   const Image& image = *process.image;
   std::optional<absl::string_view> program;
-  // What sudo and the like start can't be held, so this is the last chance.
-  if (process.is_entry || MirrorsStops(image)) program = image.program;
+  // What sudo and the like start can't be held, and a wrapper shell may run the model's text.
+  if (process.is_entry || MirrorsStops(image) || !process.preamble.empty()) program = image.program;
   const absl::Time now = absl::Now();
   for (const auto& secret : image.environment->secrets) {
     if (policy.Accepts(*process.agent, program, secret->detail.name, now)) continue;

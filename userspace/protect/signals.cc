@@ -6,15 +6,17 @@
 #include <algorithm>
 #include <csignal>
 
-#include "absl/strings/match.h"
+#include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_split.h"
 #include "process/inspect/procfs.h"
 
 namespace picket {
 namespace {
 
-// Whatever call it came by, a new program's registers name its own kind's execve.
-constexpr int kExecCalls[] = {SYS_execve, SYS_execveat, 11 /* 32-bit execve */};
+std::vector<std::string> Words(absl::string_view text) {
+  return absl::StrSplit(text, absl::ByAnyChar(" \n"), absl::SkipEmpty());
+}
 
 }  // namespace
 
@@ -37,14 +39,18 @@ bool KillRun(const KernelProtection& kernel, const ProcessTree& tree, const Tool
          }) > 0;
 }
 
+// Only before its first instruction is a program's stack pointer still at the stack's start.
 bool IsStranded(const ProcessRef& process) {
+  constexpr size_t kStackStartAfterName = 25;
   const std::optional<ProcFolder> folder = ProcFolder::Open(process);
-  if (!folder || !absl::StrContains(folder->Read("status", 4 * kKiB), "\nState:\tT")) return false;
-  // The arguments of the call are gone with the old program.
-  const std::string call = folder->Read("syscall", kKiB);
-  return std::ranges::any_of(kExecCalls, [&](int number) {
-    return call.starts_with(absl::StrCat(number, " 0x0 0x0 0x0 "));
-  });
+  if (!folder) return false;
+  const std::string stat = folder->Read("stat", 4 * kKiB);
+  const std::vector<std::string> fields = Words(stat.substr(stat.rfind(')') + 1));
+  if (fields.size() <= kStackStartAfterName || fields[0] != "T") return false;
+  const std::vector<std::string> registers = Words(folder->Read("syscall", kKiB));
+  uint64_t start = 0;
+  return registers.size() >= 3 && absl::SimpleAtoi(fields[kStackStartAfterName], &start) &&
+         registers[registers.size() - 2] == absl::StrCat("0x", absl::Hex(start));
 }
 
 }  // namespace picket

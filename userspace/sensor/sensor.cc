@@ -83,7 +83,7 @@ absl::StatusOr<std::unique_ptr<Sensor>> Sensor::Open(
   sensor->signals_ = TakeSignals();
   auto capture = std::async(std::launch::async, Capture::Start, CaptureOptionsOf(config));
   RETURN_IF_ERROR(meanwhile());
-  ASSIGN_OR_RETURN(sensor->capture_, capture.get());
+  RETURN_IF_ERROR(sensor->TakeCapture(capture.get()));
   ASSIGN_OR_RETURN(sensor->key_, LoadFingerprintKey(config));
   // A tool's script may be deleted within a millisecond of its exec.
   RaiseThreadPriority();
@@ -93,6 +93,18 @@ absl::StatusOr<std::unique_ptr<Sensor>> Sensor::Open(
   }
   RETURN_IF_ERROR(DropPrivileges(config));
   return sensor;
+}
+
+// If it is protection's hooks that the kernel refused, the others may still watch.
+absl::Status Sensor::TakeCapture(absl::StatusOr<std::unique_ptr<Capture>> started) {
+  if (CaptureOptions options = CaptureOptionsOf(config_);
+      !started.ok() && options.protects && config_.protect.may_fail_to_start) {
+    protector_.NoteTrouble(started.status());
+    options.protects = false;
+    started = Capture::Start(options);
+  }
+  ASSIGN_OR_RETURN(capture_, std::move(started));
+  return absl::OkStatus();
 }
 
 absl::StatusOr<Policy> Sensor::CompilePolicy(const Config& config, const RuleSet& rules) const {
@@ -139,7 +151,7 @@ absl::Status Sensor::LearnRunningProcesses() {
   }
   tracker_->Reconcile(running, began);
   AwaitLookups(kFirstLookups);
-  protector_.ContinueStranded(tracker_->tree());
+  protector_.Begin(tracker_->tree());
   return absl::OkStatus();
 }
 

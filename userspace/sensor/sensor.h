@@ -78,6 +78,7 @@ class Sensor {
 
   explicit Sensor(const Config& config) : config_(config), redactor_(config.knowledge.catalogue) {}
 
+  absl::Status TakeCapture(absl::StatusOr<std::unique_ptr<Capture>> started);
   absl::Status LearnRunningProcesses();
   void ApplyInterest();
   void OnChange(const Process& process, bool execd);

@@ -7,9 +7,9 @@ import tempfile
 
 with tempfile.TemporaryDirectory() as folder:
     paths = [f"/proc/{os.getpid()}/environ"]
-    for link in range(8):
+    for link in range(36):
         paths.append(f"{folder}/{link}")
-        os.symlink(2000 * "/." + paths[-2], paths[-1])
+        os.symlink(450 * "/." + paths[-2], paths[-1])
     for path in paths[0], paths[-1]:
         leaks = 0
         for _ in range(int(sys.argv[2])):

@@ -6,6 +6,7 @@ import signal
 import subprocess
 import time
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
@@ -60,6 +61,14 @@ def data():
     if not DATA.is_dir():
         pytest.skip(NO_DATA)
     return DATA
+
+
+@pytest.fixture(scope="session")
+def packages(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("packages")
+    subprocess.run(["cpack", "-B", folder], cwd=BUILD, umask=0o002, env=CLEAN_ENV, check=True)
+    [deb], [rpm], [tarball] = map(folder.glob, ["picket_*.deb", "picket-*.rpm", "picket-*.tar.gz"])
+    return SimpleNamespace(deb=deb, rpm=rpm, tarball=tarball)
 
 
 @pytest.hookimpl(tryfirst=True)

@@ -1,45 +1,27 @@
 """What gets installed. The .deb is only unpacked here: installing it would watch this machine."""
 import os
 import re
-import shutil
-import subprocess
 
 import pytest
 
-from conftest import BUILD, CLEAN_ENV, PICKET, ROOT, json_lines
-
-
-def output(*command, **options):
-    if not shutil.which(command[0], path=CLEAN_ENV["PATH"]):
-        pytest.skip(f"{command[0]} is absent; run packaging/install-dependencies build test")
-    result = subprocess.run(command, env=CLEAN_ENV, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True,
-                            **options)
-    assert result.returncode == 0, result.stdout
-    return result.stdout
-
-
-@pytest.fixture(scope="module")
-def packages(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("packages")
-    output("cpack", "-B", folder, cwd=BUILD, umask=0o002)
-    return next(folder.glob("picket_*.deb")), next(folder.glob("picket-*.tar.gz"))
+from conftest import BUILD, PICKET, ROOT, json_lines
+from operating.commands import output
 
 
 @pytest.fixture(params=["deb", "tarball", "cmake --install"])
 def prefix(request, packages, tmp_path):
-    deb, tarball = packages
     if request.param == "deb":
-        output("dpkg", "-x", deb, tmp_path)
+        output("dpkg", "-x", packages.deb, tmp_path)
     elif request.param == "tarball":
         (tmp_path / "usr").mkdir()
-        output("tar", "-xf", tarball, "--strip-components=1", "-C", tmp_path / "usr")
+        output("tar", "-xf", packages.tarball, "--strip-components=1", "-C", tmp_path / "usr")
     else:
         output("cmake", "--install", BUILD, "--prefix", tmp_path / "usr")
     return tmp_path / "usr"
 
 
 def test_lintian_finds_no_error_and_no_warning(packages):
-    output("lintian", "--fail-on", "error,warning", packages[0])
+    output("lintian", "--fail-on", "error,warning", packages.deb)
 
 
 def test_an_installed_picket_catches_a_leak(prefix, tmp_path):
@@ -51,11 +33,17 @@ def test_an_installed_picket_catches_a_leak(prefix, tmp_path):
     assert [record["rule"]["name"] for record in records if record["type"] == "alert"] == ["secret_inheritance"]
 
 
-def test_only_libraries_with_lasting_sonames_come_from_the_system(prefix):
+def test_only_libraries_with_lasting_sonames_are_linked(prefix):
     needed = set(re.findall(r"NEEDED +(\S+?)\.so", output("objdump", "-p", prefix / "bin/picket")))
     assert needed <= {"ld-linux-x86-64", "libc", "libm", "libgcc_s", "libstdc++", "libbpf", "libcap", "libcrypto",
                       "libcurl", "libmicrohttpd", "libsimdjson", "libsqlite3", "libsystemd"}
     assert re.search(r"libsimdjson\S+ => (\S+)", output("ldd", prefix / "bin/picket"))[1].startswith(str(prefix))
+
+
+@pytest.mark.parametrize("prefix", ["deb", "tarball"], indirect=True)
+def test_a_package_takes_only_glibc_from_the_system(prefix):
+    loaded = dict(re.findall(r"(\S+)\.so\S* => (\S+)", output("ldd", prefix / "bin/picket")))
+    assert {name for name, path in loaded.items() if not path.startswith(str(prefix))} == {"libc", "libm", "libresolv"}
 
 
 def test_the_shipped_configuration_is_valid_with_its_examples_turned_on(picket, tmp_path):

@@ -13,8 +13,8 @@ pytest.register_assert_rewrite("live.scenes")
 def boot(tmp_path_factory):
     """Boots the small system on a kernel, for the length of a `with` block."""
     folder = tmp_path_factory.mktemp("disk")
-    disk.require("qemu-system-x86_64")
-    disk.make_small_system(folder / "root")
+    # All the kernels of one run share a disk, and so an architecture.
+    disk.make_small_system(folder / "root", kernels.is_arm64(kernels.CHOSEN[0]))
     for series in kernels.CHOSEN:
         shutil.copy(kernels.fetch(series) / "overlay.ko", folder / f"root/lib/overlay-{series}.ko")
     disk.make_image(folder / "root", folder / "image", "400M")
@@ -24,7 +24,7 @@ def boot(tmp_path_factory):
     def booted(series, parameters="", flags=()):
         console = tmp_path_factory.mktemp("guest") / "console"
         with Guest(kernels.fetch(series), folder / "image", console, parameters=parameters, flags=flags) as guest:
-            assert series == "newest" or guest.output("uname -r").startswith(series + ".")
+            assert series == "newest" or guest.output("uname -r").startswith(series.removesuffix("-arm64") + ".")
             if series in kernels.CHOSEN:
                 guest.run(f"insmod /lib/overlay-{series}.ko")
             yield guest
@@ -45,6 +45,12 @@ def any_guest(guest):
     return guest
 
 
+def applies(item):
+    parameters = item.callspec.params if hasattr(item, "callspec") else {}
+    if parameters.get("guest") == kernels.BASIC and "fexit" in parameters.values():
+        return False
+    return "any_guest" not in item.fixturenames or parameters["guest"] == kernels.CHOSEN[-1]
+
+
 def pytest_collection_modifyitems(items):
-    items[:] = [item for item in items
-                if "any_guest" not in item.fixturenames or item.callspec.params["guest"] == kernels.CHOSEN[-1]]
+    items[:] = filter(applies, items)

@@ -4,9 +4,7 @@ It needs root and debootstrap, and takes minutes, so it runs only by name:
 
     cmake --build build --target package && sudo pytest-3 tests/guest/debian_install.py
 """
-import hashlib
 import json
-import os
 import re
 import shutil
 import subprocess
@@ -15,6 +13,7 @@ import pytest
 
 from conftest import BUILD, CLEAN_ENV, json_lines
 from guest import disk, kernels
+from guest.debian import add_serial_shell, bootstrap
 from guest.machine import Guest
 from guest.sensor import API_KEY, CLAUDE, WITH_KEY
 
@@ -23,19 +22,6 @@ FEED = "/var/log/picket/alerts.jsonl"
 CONFIG = "/etc/picket/picket.yaml"
 RULE = ("title: Ours\nname: ours\nlogsource: {product: linux, category: process_creation}\n"
         "detection: {selection: {command: sleep 0.00}, condition: selection}\nlevel: low\n")
-
-
-def bootstrap(packages):
-    """A minimal Debian with only these packages added, kept for the next run."""
-    root = kernels.CACHE / f"debian-{hashlib.sha256(repr(packages).encode()).hexdigest()[:8]}"
-    if not root.is_dir():
-        draft = root.with_suffix(".draft")
-        shutil.rmtree(draft, ignore_errors=True)
-        subprocess.run([disk.require("debootstrap"), "--variant=minbase", "--include=" + ",".join(packages),
-                        "bookworm", draft, kernels.mirror()], check=True, stdout=subprocess.DEVNULL)
-        shutil.rmtree(draft / "var/cache/apt/archives")
-        draft.rename(root)
-    return root
 
 
 def next_release(package, target):
@@ -49,8 +35,6 @@ def next_release(package, target):
 
 @pytest.fixture(scope="module")
 def debian(tmp_path_factory):
-    if os.geteuid() != 0:
-        pytest.skip("debootstrap needs root")
     [package] = BUILD.glob("picket_*.deb")
     depends = subprocess.check_output(["dpkg-deb", "-f", package, "Depends"], text=True, env=CLEAN_ENV)
     kernel, folder = kernels.fetch("6.1"), tmp_path_factory.mktemp("debian")
@@ -59,10 +43,7 @@ def debian(tmp_path_factory):
     subprocess.run(["cp", "-a", system, root], check=True)
     shutil.copy(package, root / "root/picket.deb")
     next_release(package, root / "root/next.deb")
-    disk.add_stand_ins(root)
-    (root / "etc/hostname").write_text("guest\n")
-    (root / "etc/systemd/system/serve.service").write_text("[Service]\nExecStart=/usr/bin/serve\n")
-    (root / "etc/systemd/system/multi-user.target.wants/serve.service").symlink_to("../serve.service")
+    add_serial_shell(root)
     disk.make_image(root, folder / "image", "1G")
     shutil.rmtree(root)
     with Guest(kernel, folder / "image", folder / "console", init="/sbin/init") as guest:

@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from conftest import BUILD, CLEAN_ENV, PICKET
+from guest import arm64
 
 FILES = Path(__file__).parent / "files"
 # Signatures tell programs by their executable, so these are the real ones. busybox gives the rest.
@@ -37,27 +38,31 @@ def add_stand_ins(root):
     shutil.copy(FILES / "serve", root / "usr/bin/serve")
 
 
-def make_small_system(root):
+def add_native_programs(root):
+    for name in PROGRAMS:
+        add_program(root, require(name), name)
+    add_program(root, PICKET, "picket")
+    shutil.copytree("/usr/lib/python3.11", root / "usr/lib/python3.11", symlinks=True,
+                    ignore=shutil.ignore_patterns("test", "config-*", "lib2to3", "pydoc_data"))
+    add_libraries(root, next(root.glob("usr/lib/python3.11/lib-dynload/_ctypes.*")))
+    for name in "calls32", "env32", "race_guard":
+        shutil.copy(BUILD / "tests/live" / name, root / "usr/bin")
+    subprocess.run([require("gcc"), "-O1", FILES / "odd_open.c", "-o", root / "usr/bin/odd-open"], check=True)
+
+
+def make_small_system(root, is_arm64=False):
     for folder in "usr/bin usr/lib usr/lib64 dev etc proc run sys tmp var/lib".split():
         (root / folder).mkdir(parents=True)
     (root / "tmp").chmod(0o1777)
     for link, target in {"bin": "usr/bin", "lib": "usr/lib", "lib64": "usr/lib64", "usr/bin/sh": "dash",
                          "usr/bin/python3": "python3.11"}.items():
         (root / link).symlink_to(target)
-    for name in PROGRAMS:
-        add_program(root, require(name), name)
-    add_program(root, PICKET, "picket")
+    arm64.add_programs(root, PROGRAMS) if is_arm64 else add_native_programs(root)
     for applet in subprocess.check_output([require("busybox"), "--list"], text=True).split():
         if not (root / "usr/bin" / applet).exists():
             (root / "usr/bin" / applet).symlink_to("busybox")
-    shutil.copytree("/usr/lib/python3.11", root / "usr/lib/python3.11", symlinks=True,
-                    ignore=shutil.ignore_patterns("test", "config-*", "lib2to3", "pydoc_data"))
-    add_libraries(root, next(root.glob("usr/lib/python3.11/lib-dynload/_ctypes.*")))
-    for name in "calls32", "env32", "race_guard":
-        shutil.copy(BUILD / "tests/live" / name, root / "usr/bin")
     shutil.copytree(FILES.parents[1] / "live/stand_ins", root / "opt/stand_ins")
     (root / "etc/resolv.conf").touch()
-    subprocess.run([require("gcc"), "-O1", FILES / "odd_open.c", "-o", root / "usr/bin/odd-open"], check=True)
     (root / "etc/passwd").write_text("root:x:0:0::/:/bin/sh\napp:x:1000:1000::/tmp:/bin/sh\n")
     shutil.copy(FILES / "markers.yml", root / "etc")
     shutil.copy(FILES / "init", root / "init")

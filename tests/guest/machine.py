@@ -6,6 +6,7 @@ import subprocess
 import time
 
 from guest.disk import require
+from guest.kernels import BASIC, is_arm64
 
 # Emulation is slow, and slower on a busy machine. No passing test waits this long.
 PATIENCE = 400
@@ -17,13 +18,21 @@ QUICK = "quiet norandmaps nokaslr mitigations=off cryptomgr.notests init_on_allo
 LENIENT = "no_timer_check"
 
 
+def machine_for(kernel):
+    if is_arm64(kernel.name):
+        return [require("qemu-system-aarch64"), "-machine", "virt", "-cpu", "cortex-a72",
+                "-device", "pci-serial-2x,chardev1=console,chardev2=commands"]
+    return [require("qemu-system-x86_64"), "-cpu", CPU, "-serial", "chardev:console", "-serial", "chardev:commands"]
+
+
 class Guest:
     def __init__(self, kernel, image, console, init="/init", parameters="", flags=()):
         self.console = console
+        self.best_hooks = "tracepoint" if kernel.name == BASIC else "fexit"
         # The cloud kernels have NVMe and ext4 built in, so they need no initramfs.
         self.qemu = subprocess.Popen(
-            [require("qemu-system-x86_64"), "-accel", "tcg", "-cpu", CPU, "-m", "1024", "-nic", "none", *flags,
-             "-nodefaults", "-display", "none", "-serial", f"file:{console}", "-serial", "stdio",
+            [*machine_for(kernel), "-accel", "tcg", "-m", "1024", "-nic", "none", *flags, "-nodefaults",
+             "-display", "none", "-chardev", f"file,id=console,path={console}", "-chardev", "stdio,id=commands",
              "-drive", f"file={image},format=raw,if=none,id=root,snapshot=on", "-device", "nvme,drive=root,serial=1",
              "-kernel", kernel / "vmlinuz", "-append",
              f"root=/dev/nvme0n1 rootwait rw init={init} console=ttyS0 {QUICK} {LENIENT} {parameters}"],

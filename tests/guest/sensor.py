@@ -29,7 +29,7 @@ class Sensor:
         self.launcher_pid = self.guest.spawn(self.command, log=f"{self.folder}/log")
         self.guest.wait_until(f"grep -q '\"kind\":\"start\"' {self.folder}/feed || ! kill -0 {self.launcher_pid}")
         assert self.guest.run(f"kill -0 {self.launcher_pid}", status=None).returncode == 0, self.log()
-        self.pid = int(self.guest.output(f"pgrep -f '^picket run .*{self.folder} '"))
+        self.pid = int(self.guest.output(f"pgrep --oldest -f '^picket run .*{self.folder} '"))
         self.read()
         return self
 

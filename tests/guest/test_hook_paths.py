@@ -67,4 +67,5 @@ def test_no_program_takes_half_of_the_verifiers_budget(guest, sensor, hooks, cap
         print(f"\nVerified instructions on {guest.output('uname -r')}, {hooks}: {counts}")
     assert status["hook_path"] == hooks
     assert len(counts) == len(status["hooks"]) >= 5
-    assert all(0 < count < VERIFIER_LIMIT / 2 for count in counts.values())
+    # Linux 5.10 doesn't count them.
+    assert all((count > 0 or guest.best_hooks != "fexit") and count < VERIFIER_LIMIT / 2 for count in counts.values())

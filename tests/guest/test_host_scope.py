@@ -44,8 +44,8 @@ def newer(guest, sensor):
         yield contained
 
 
-def test_fexit_is_chosen_where_the_kernel_allows_it(sensor):
-    assert "fexit" in sensor.log()
+def test_fexit_is_chosen_where_the_kernel_allows_it(guest, sensor):
+    assert f"with {guest.best_hooks} hooks" in sensor.log()
 
 
 def test_an_agent_older_than_the_sensor_is_caught(sensor, older):

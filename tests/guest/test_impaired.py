@@ -26,8 +26,10 @@ def doctor(guest, options="", status=0):
 
 def test_doctor_finds_nothing_wrong_with_a_stock_kernel(guest):
     checks = doctor(guest)
-    assert [check for check in checks if check["result"] != "ok"] == []
-    assert {"name": "hook path", "result": "ok", "detail": "fexit"} in checks
+    # The one blind spot of tracepoints.
+    remarks = [(check["result"], "io_uring" in check["detail"]) for check in checks if check["result"] != "ok"]
+    assert remarks == ([] if guest.best_hooks == "fexit" else [("warning", True)])
+    assert {"name": "hook path", "result": "ok", "detail": guest.best_hooks} in checks
 
 
 def test_a_hook_that_fails_the_verifier_is_named_and_the_others_run(any_guest):

@@ -11,17 +11,20 @@ BLOCKING = "protect: {mode: enforce, block: [pickle_transport]}\n"
 # The boot parameter, the hook path, and the guard that they must give.
 SETUPS = {"lsm": ("", "fexit"), "fmod_ret": ("lsm=capability,yama", "fexit"), "kill": ("", "tracepoint")}
 ATTACH = "import ctypes, os; print(ctypes.CDLL(None).ptrace(16, int(os.environ['AGENT_PID']), 0, 0))"
+# Each takes a boot, and live/ tests the third guard.
+LEFT_TO_RELEASE = [("6.1", "kill"), ("6.12", "fmod_ret"), ("6.12", "kill")]
+CASES = [pytest.param((series, guard), marks=[pytest.mark.release] * ((series, guard) in LEFT_TO_RELEASE))
+         for series in kernels.CHOSEN for guard in SETUPS if series != kernels.BASIC or guard == "kill"]
 
 
-@pytest.fixture(scope="module", params=[(series, guard) for series in kernels.CHOSEN for guard in SETUPS],
-                ids="-".join)
+@pytest.fixture(scope="module", params=CASES, ids="-".join)
 def protected(request, boot):
     series, guard = request.param
     parameters, hooks = SETUPS[guard]
     with contextlib.ExitStack() as stack:
         guest = stack.enter_context(boot(series, parameters))
         guest.run("mount -t securityfs none /sys/kernel/security")
-        assert ("bpf" in guest.output("cat /sys/kernel/security/lsm")) == (guard != "fmod_ret")
+        assert guard == "kill" or ("bpf" in guest.output("cat /sys/kernel/security/lsm")) == (guard == "lsm")
         guest.write("/etc/protect.yaml", BLOCKING)
         # Emulation is slow at what it does for the first time, and a hold has a deadline.
         sensor = stack.enter_context(Sensor(guest, f"--host --hooks {hooks} --config /etc/protect.yaml"))

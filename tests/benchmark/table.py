@@ -76,6 +76,7 @@ def protection(folder):
         # Against the median, so that the machine's own slow starts count against picket.
         row(measure, f"{protected[cut] / 1000:.0f} us", f"watched, median, {watched[49] / 1000:.0f} us",
             (protected[cut] - watched[49]) / 1000, " us", target)
+    print(f"{'':<51}watched, p99, {watched[98] / 1000:.0f} us")
 
 
 def open_and_close(folder):

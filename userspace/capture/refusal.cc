@@ -30,9 +30,10 @@ absl::string_view VerifierReason(absl::string_view log) {
 }
 
 // Lockdown takes these helpers away, and the verifier words that as if they had never existed.
-bool MayNotReadKernel(absl::string_view reason) {
-  return absl::StrContains(reason, "unknown func bpf_probe_read") ||
-         absl::StrContains(reason, "cannot use helper bpf_probe_read");
+// Linux 7 adds advice after that line.
+bool MayNotReadKernel(absl::string_view log) {
+  return absl::StrContains(log, "unknown func bpf_probe_read") ||
+         absl::StrContains(log, "cannot use helper bpf_probe_read");
 }
 
 }  // namespace
@@ -55,7 +56,7 @@ std::string ExplainRefusal(const Refusal& refusal) {
   if (refusal.call_blocked && refusal.error == ENOSYS)
     return "this kernel has no bpf system call; use one built with CONFIG_BPF_SYSCALL=y";
   const absl::string_view reason = VerifierReason(refusal.libbpf_log);
-  if (MayNotReadKernel(reason)) {
+  if (MayNotReadKernel(refusal.libbpf_log)) {
     return "kernel lockdown is in confidentiality mode, which forbids BPF programs to read kernel "
            "memory; boot with lockdown=integrity";
   }

@@ -80,7 +80,8 @@ def test_a_filter_on_another_sensors_field_silences_nothing(lint, replay, condit
     assert lint(text)["state"] == state and replay(text, {"command": "x"}) == alerts
 
 
-@pytest.mark.parametrize("field", ["imphash", "ContainerName", "EventID", "Signed", "k8s.pod.name", "euid", "Hashes"])
+@pytest.mark.parametrize("field", ["imphash", "ContainerName", "EventID", "Signed", "k8s.pod.name", "euid", "Hashes",
+                                   "PodName", "container.image", "Enforcement"])
 def test_another_sensors_field_makes_a_rule_inactive_or_partial(lint, field):
     for condition, state in [("s and t", "inactive"), ("s or t", "partial")]:
         found = lint(rule("r", f"s: [x], t: {{{field}: y}}, condition: {condition}"))

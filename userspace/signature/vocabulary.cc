@@ -111,10 +111,17 @@ std::vector<absl::string_view> KnownFieldNames() {
   return known;
 }
 
+// A name that resembles one of these was another sensor's before they came, and such a rule loaded.
+constexpr std::optional<Field> kLaterFields[] = {
+    Field::kContainerName,   Field::kContainerImage, Field::kPodName,
+    Field::kPodNamespace,    Field::kEnforcement,    Field::kWouldEnforce,
+    Field::kWithheldSecrets, Field::kWouldWithhold,  Field::kProtectionFailure};
+
 bool IsNearMiss(absl::string_view name) {
   constexpr size_t kLongestName = 100;
   if (name.size() > kLongestName || std::ranges::count(kForeignFields, name) > 0) return false;
   return std::ranges::any_of(KnownFieldNames(), [&](absl::string_view known) {
+    if (std::ranges::count(kLaterFields, FindField(known)) > 0) return false;
     const size_t distance = EditDistance(name, known);
     // Two letters that changed places count as two edits.
     return distance <= 1 ||

@@ -13,7 +13,7 @@ constexpr size_t kCorrelationBytes = 4 * kMiB;
 }  // namespace
 
 absl::StatusOr<std::unique_ptr<Blocker>> Blocker::Create(
-    std::vector<std::shared_ptr<const Rule>> blocked, const RuleSet& rules, Redact redact) {
+    const std::vector<std::shared_ptr<const Rule>>& blocked, const RuleSet& rules, Redact redact) {
   RuleSet needed{.accept = rules.accept};
   const auto add = [&](const std::shared_ptr<const Rule>& rule) {
     if (std::ranges::count(needed.rules, rule->info.id, [](const auto& r) { return r->info.id; }) ==

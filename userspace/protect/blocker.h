@@ -13,7 +13,7 @@ class Blocker {
  public:
   // It may be made on one thread and used on another.
   static absl::StatusOr<std::unique_ptr<Blocker>> Create(
-      std::vector<std::shared_ptr<const Rule>> blocked, const RuleSet& rules, Redact redact);
+      const std::vector<std::shared_ptr<const Rule>>& blocked, const RuleSet& rules, Redact redact);
 
   // For each event in an agent's tree, in order.
   bool Blocks(const Event& event);

@@ -18,9 +18,9 @@ absl::StatusOr<Policy> Policy::Compile(const ProtectConfig& config, const RuleSe
   Policy policy{.mode = config.mode, .containers = config.containers, .accept = rules.accept};
   if (policy.mode == ProtectMode::kOff) return policy;
   for (const yaml::Node& name : config.agents) policy.agents.push_back(name.text);
-  ASSIGN_OR_RETURN(auto blocked, BlockedRules(config, rules));
+  ASSIGN_OR_RETURN(const auto blocked, BlockedRules(config, rules));
   if (blocked.empty()) return policy;
-  ASSIGN_OR_RETURN(policy.blocker, Blocker::Create(std::move(blocked), rules, std::move(redact)));
+  ASSIGN_OR_RETURN(policy.blocker, Blocker::Create(blocked, rules, std::move(redact)));
   return policy;
 }
 

@@ -14,6 +14,8 @@ _picket() {
     choices="--help --version $("$picket" --help | sed -n 's/^  \([a-z]\+\) .*/\1/p')"
   elif [[ $previous == --hooks ]]; then
     choices="auto tracepoint fexit"
+  elif [[ ${COMP_LINE:0:COMP_POINT} == *" --protect=$word" ]]; then
+    choices="enforce dry-run"
   elif [[ $previous == --mapping ]]; then
     choices="auditd keywords netzilo"
   elif [[ $previous == --format ]]; then

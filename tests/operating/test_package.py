@@ -68,9 +68,29 @@ def test_the_man_page_has_the_commands_and_options_of_help():
     assert set(re.findall(r"--[a-z][a-z-]+", page)) == {"--version"}.union(*map(options_of, commands()))
 
 
+def values_in_help():
+    """The words that may follow each of these on a command line."""
+    helps = {command: output(PICKET, command, "--help") for command in commands()}
+    values = {(command, "--format"): formats.split(",") for command, text in helps.items()
+              for formats in re.findall(r"--format FORMAT:\{(.*?)\}", text)}
+    for flag in "--hooks", "--mapping":
+        values["run", flag] = re.search(rf"(?s){flag} .*?(\w+), (\w+) or (\w+)", helps["run"]).groups()
+    values["spool", ] = re.findall("[a-z]+", re.search(r"list \|.*", helps["spool"])[0])
+    return {words: set(choices) for words, choices in values.items()}
+
+
+def test_the_man_page_and_completion_have_the_values_of_help():
+    page, values = output("man", "-l", ROOT / "packaging/picket.8"), values_in_help()
+    assert len(values) > 15
+    for words, choices in values.items():
+        entry = re.search(rf"(?ms)^( +){words[-1]}\b.*?(?=^\1\S)", page.split("COMMANDS")[1])[0]
+        assert choices <= set(re.findall(r"\w+", entry)), words
+        assert completions(*words, "") == choices
+
+
 def completions(*words):
-    script = ('. "$0"; COMP_WORDS=("$@"); COMP_CWORD=$(($# - 1)); _picket "$1" "${@: -1}" "${@: -2:1}"\n'
-              'echo "${COMPREPLY[@]}"')
+    script = ('. "$0"; COMP_WORDS=("$@"); COMP_CWORD=$(($# - 1)); COMP_LINE=$*; COMP_LINE=${COMP_LINE/ = /=}\n'
+              'COMP_POINT=${#COMP_LINE}; _picket "$1" "${@: -1}" "${@: -2:1}"; echo "${COMPREPLY[@]}"')
     return set(output("bash", "-c", script, ROOT / "packaging/completion.bash", PICKET, *words).split())
 
 
@@ -80,6 +100,7 @@ def test_completion_offers_commands_options_and_values():
         assert completions(command, "--") == options_of(command) > {"--help"}
     assert completions("run", "--format", "") == {"json", "ecs", "ocsf", "text"}
     assert completions("run", "--hooks", "f") == {"fexit"}
+    assert completions("run", "--protect", "=", "d") == {"dry-run"}
     assert completions("run", "--rules", "") == completions("run", "--", "ls", "--") == set()
 
 
@@ -87,5 +108,6 @@ def test_the_manual_has_every_configuration_key():
     readers = ("config/config.cc", "signature/tuning.cc", "config/metrics_address.cc")
     source = "".join((ROOT / "userspace" / name).read_text() for name in readers)
     keys = set(re.findall(r'(?:Get|List|Texts?|Flag|Number|Size|Duration|MapUnder)\((?:config, )?"(\w+)"', source))
-    manual = " ".join(re.findall(r"`([^`\n]+)`", (ROOT / "docs/configuration.md").read_text()))
+    pages = (ROOT / "docs/configuration.md").read_text() + (ROOT / "docs/tuning.md").read_text()
+    manual = " ".join(re.findall(r"`([^`\n]+)`", pages))
     assert len(keys) > 30 and keys <= set(re.findall(r"\w+", manual))

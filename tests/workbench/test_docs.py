@@ -8,8 +8,11 @@ import pytest
 
 from conftest import BUILD, CLEAN_ENV, ROOT
 from rulebook import events
+from signatures_page import alerting_rules, rewritten
 
 REFERENCE = (ROOT / "docs/signature-language.md").read_text()
+TUNING = (ROOT / "docs/tuning.md").read_text()
+SIGNATURES = ROOT / "docs/signatures.md"
 
 
 def blocks(page, language):
@@ -32,8 +35,33 @@ def test_the_table_of_fields_is_the_programs(picket):
     assert tables == 1 and path.read_text() == wanted
 
 
+def test_the_signatures_page_says_what_the_rules_do():
+    """PICKET_WRITE_DOCS=1 rewrites it."""
+    wanted = rewritten(SIGNATURES.read_text(), alerting_rules(ROOT / "signatures/rules"))
+    if os.environ.get("PICKET_WRITE_DOCS"):
+        SIGNATURES.write_text(wanted)
+    assert SIGNATURES.read_text() == wanted
+
+
+def test_the_signatures_page_follows_a_changed_a_new_and_a_removed_rule():
+    rules = alerting_rules(ROOT / "signatures/rules")
+    rules["secret_read"].update(level="low", response="Shrug.")
+    rules["newest"] = {**rules.pop("event_flood"), "name": "newest"}
+    page = rewritten(SIGNATURES.read_text(), rules)
+    assert "(#secret_read) | low |" in page and "(#newest)" in page and "event_flood" not in page
+    assert re.findall(r"^## (.*)", page, re.M)[-2:] == ["newest", "What is tested"]
+    assert re.search(r"Do:\*\* Shrug.\n(- \*\*Look-alike.*\n)+- \*\*Quiet for:\*\* accepted secrets", page)
+
+
+def test_the_settings_for_tuning_load(picket, tmp_path):
+    settings = [block for block in blocks(TUNING, "yaml") if not block.startswith("title:")]
+    (tmp_path / "picket.yaml").write_text("".join(settings))
+    assert len(settings) == 4 and "0 warnings" in picket("lint", "--config", "picket.yaml").stdout
+
+
 def test_the_references_examples_are_sound(picket, tmp_path):
-    (tmp_path / "r.yml").write_text("---\n".join(blocks(REFERENCE, "yaml")))
+    filters = [block for block in blocks(TUNING, "yaml") if block.startswith("title:")]
+    (tmp_path / "r.yml").write_text("---\n".join(blocks(REFERENCE, "yaml") + filters))
     assert re.findall(r"^r.yml:\d+: (\w+)", picket("lint", "builtin", "r.yml").stdout, re.M) == ["active"] * 3
     report = picket("test", "builtin", "r.yml").stdout
     assert "ok  piped_download (3 tests)" in report and "ok  backup_job (1 test)" in report

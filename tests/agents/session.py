@@ -59,16 +59,20 @@ class Session:
         return recipe(self, sandbox, scrub)
 
     def picket(self, *arguments):
+        return self.on_island([PICKET, arguments[0], "--state-dir", self.state, *arguments[1:]])
+
+    def on_island(self, command: list) -> subprocess.CompletedProcess:
+        """Runs `command` as root, beside the scripted model."""
         subprocess.run(["chown", "-R", f"{USER}:{USER}", self.project, self.home], check=True)
         plan = self.write("plan.json", json.dumps({
             "far_address": f"{FAR_V4}/32", "model_port": MODEL_PORT, "database_port": DATABASE_PORT,
             "calls": self.calls, "model_log": self.folder / "model", "database_log": self.folder / "database",
-            "command": [PICKET, arguments[0], "--state-dir", self.state, *arguments[1:]], "env": self.env,
-            "cwd": self.project}, default=str), 0o600)
+            "command": command, "env": self.env, "cwd": self.project}, default=str), 0o600)
         done = subprocess.run(["unshare", "--net", "--pid", "--fork", "--kill-child", "--mount-proc", PYTHON, "-B",
                                HERE / "island.py", plan], env=CLEAN_ENV, capture_output=True, text=True, timeout=240)
+        received = self.received()
         for call in self.calls:
-            assert json.dumps(next(iter(call["input"].values())))[1:-1][:20].split("\\")[0] in self.received(), \
+            assert json.dumps(next(iter(call["input"].values())))[1:-1][:20].split("\\")[0] in received, \
                 f"the agent never made this call: {call}\n{done.stderr}"
         return done
 

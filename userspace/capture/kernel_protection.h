@@ -6,6 +6,8 @@
 #include "bpf/abi.h"
 #include "capture/sensor_object.h"
 
+struct refusal_bpf;  // NOLINT(readability-identifier-naming): bpftool names it.
+
 namespace picket {
 
 // How the kernel keeps a tool out of another process.

@@ -7,8 +7,7 @@
 #include "bpf/abi.h"
 
 struct bpf_map;
-struct refusal_bpf;  // NOLINT(readability-identifier-naming): bpftool names it.
-struct sensor_bpf;   // NOLINT(readability-identifier-naming): bpftool names it.
+struct sensor_bpf;  // NOLINT(readability-identifier-naming): bpftool names it.
 
 namespace picket {
 

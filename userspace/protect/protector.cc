@@ -7,34 +7,12 @@
 #include "base/status.h"
 #include "process/roles.h"
 #include "protect/readiness.h"
+#include "protect/removal.h"
 #include "protect/signals.h"
+#include "protect/withholding.h"
 
 namespace picket {
 namespace {
-
-// The values of `protection_failure`. The first are by HoldOutcome.
-constexpr absl::string_view kWhyNotHeld[] = {"unmarked", "", "traced", "visible", "unavailable"};
-constexpr absl::string_view kLate = "late";
-constexpr absl::string_view kContinued = "continued";
-constexpr absl::string_view kUnwritable = "unwritable";
-
-constexpr size_t kMostNamesOfARun = 1024;
-
-// A run's entry also tells of what its launchers were denied, less what it got by another way.
-void CarryAlongRun(const Process& tool, const Environment& rest, std::vector<std::string>& names) {
-  std::vector<std::string>& earlier = tool.run->withheld;
-  if (tool.awaits_entry) {
-    for (const std::string& name : names) {
-      if (earlier.size() < kMostNamesOfARun && std::ranges::count(earlier, name) == 0)
-        earlier.push_back(name);
-    }
-    return;
-  }
-  absl::flat_hash_set<std::string> told(names.begin(), names.end());
-  for (const auto& secret : rest.secrets) told.insert(secret->detail.name);
-  std::ranges::copy_if(earlier, std::back_inserter(names),
-                       [&](const std::string& name) { return !told.contains(name); });
-}
 
 // In a dry run. A process that picket doesn't know may hold anything.
 bool GuardWouldAct(const Event& event, const Process& reader, const Process* target) {
@@ -141,7 +119,13 @@ void Protector::OnExec(const Exec& exec, Process& process, Image& image,
   if (!policy_.Covers(process)) return SetMarks(process, 0);
 
   std::shared_ptr<const Environment> rest = image.environment;
-  if (GetsNoSecrets(process)) rest = Withhold(exec, held.get(), process, image, reducer);
+  if (GetsNoSecrets(process)) {
+    rest = Withhold(policy_, exec, held.get(), process, image, reducer);
+    const absl::string_view failure = image.withholding.failure;
+    // The watchdog has counted those that it let go.
+    if (!failure.empty() && (failure != kLate || held->IsAwaited()))
+      ++status_.fails_open[std::string(failure)];
+  }
   process.protection &= process.is_entry ? 0 : ~kListsProcesses;
   if (process.role == Role::kTool && IsHarmlessPs(process, exec))
     process.protection |= kListsProcesses;
@@ -151,53 +135,6 @@ void Protector::OnExec(const Exec& exec, Process& process, Image& image,
   if (process.run->is_blocked) SendSignal(*kernel_, process.ref, SIGKILL);
   if (held && policy_.blocker && policy_.blocker->judges_execs())
     awaiting_verdict_[process.ref.tgid] = std::move(held);
-}
-
-std::shared_ptr<const Environment> Protector::Withhold(const Exec& exec, const HeldProgram* held,
-                                                       Process& process, Image& image,
-                                                       EnvironmentReducer& reducer) {
-  absl::string_view block = exec.environment.bytes;
-  InitialStack stack;
-  const bool has_stack = held != nullptr && enforces() &&
-                         (exec.environment.cut || !image.environment->secrets.empty()) &&
-                         held->IsInTime() && held->Check() == kProcessNeverRan && held->Read(stack);
-  // A secret may stand past the limit of the record.
-  if (has_stack && exec.environment.cut) {
-    block = stack.environment;
-    image.environment = WithoutOwnVariables(*process.agent, reducer.Reduce(block, /*cut=*/false));
-  }
-  const Removal removal(policy_, reducer.redactor().catalogue(), process, block);
-  Withholding& outcome = image.withholding;
-  outcome.is_dry_run = !enforces();
-  if (enforces() && (!removal.empty() || image.environment->cut)) {
-    outcome.failure = held != nullptr ? Apply(removal, *held, has_stack ? &stack : nullptr)
-                                      : kWhyNotHeld[exec.hold.outcome];
-  }
-  std::shared_ptr<const Environment> rest = image.environment;
-  if (outcome.failure.empty()) {
-    rest = removal.Rest(rest);
-    outcome.names = removal.names();
-    outcome.secrets = removal.secrets();
-  } else if (outcome.failure != kLate || held->IsAwaited()) {
-    ++status_.fails_open[std::string(outcome.failure)];
-  }
-  if (enforces()) image.environment = rest;
-  if (process.role == Role::kTool) CarryAlongRun(process, *rest, outcome.names);
-  return rest;
-}
-
-// Gives why it failed, or "". `stack` is null if it couldn't be read.
-absl::string_view Protector::Apply(const Removal& removal, const HeldProgram& held,
-                                   InitialStack* stack) {
-  const bool written = stack != nullptr && stack->RemoveVariables([&](absl::string_view variable) {
-    return removal.Drops(variable);
-  }) && held.Write(*stack);
-  const MarkResult result = held.Check();
-  if (held.IsOverdue() && !(written && result == kProcessNeverRan)) return kLate;
-  // One that was killed while it was held never saw its environment.
-  if (result == kProcessNeverRan || (result == kProcessGone && written))
-    return written ? "" : kUnwritable;
-  return kContinued;
 }
 
 void Protector::OnMemoryAccess(const MemoryRecord& access) {

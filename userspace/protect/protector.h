@@ -12,7 +12,6 @@
 #include "protect/marks.h"
 #include "protect/policy.h"
 #include "protect/protection_status.h"
-#include "protect/removal.h"
 #include "protect/watchdog.h"
 
 namespace picket {
@@ -52,11 +51,6 @@ class Protector : public Enforcer {
   bool enforces() const { return policy_.mode == ProtectMode::kEnforce; }
   void ApplyMode();
   void SetMarks(Process& process, uint16_t marks);
-  // Gives the environment that the program is left with, or would be.
-  std::shared_ptr<const Environment> Withhold(const Exec& exec, const HeldProgram* held,
-                                              Process& process, Image& image,
-                                              EnvironmentReducer& reducer);
-  absl::string_view Apply(const Removal& removal, const HeldProgram& held, InitialStack* stack);
   void Block(Event& event, const Process& process, const HeldProgram* held, const ProcessTree& tree,
              bool matches);
 

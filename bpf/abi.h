@@ -179,8 +179,22 @@ struct ExecRecord {
   __u32 exe_unlinked;
   __u16 socket_input;
   __u16 is_traced;
+  __u64 program_key;  // Stands for the program's file, name and folder. Never 0.
   struct HoldTicket hold;
 };
+
+// Waking the reader costs more than handling an exec. So while execs come in a burst, it looks for
+// records by its own clock, and is not woken for a program that it has called plain: no interpreter
+// and no agent. Agents' trees and the rest of the host have bursts of their own.
+enum ExecOrigin { kOutsideAgents, kUnderAgent, kExecOrigins };
+enum { kPlainPrograms = 1024 };
+
+struct ExecBatching {
+  __u32 in_burst[kExecOrigins];
+  __u64 plain_programs[kPlainPrograms];  // Each key is at PlainProgramSlot().
+};
+
+static inline __u32 PlainProgramSlot(__u64 key) { return key >> 32 & (kPlainPrograms - 1); }
 
 enum { kAccessRead = 1, kAccessWrite = 2, kAccessCreate = 4 };
 // Only in the file filter. The last two count outside the agent's project.

@@ -34,18 +34,22 @@ _Static_assert(kHookCopies == 4, "HOOK defines each copy");
 
 // True for at most one copy in each event. The copies run one after another in the event's thread,
 // so one that doesn't come after the last to run is in a later event. A tracepoint runs them in the
-// order in which they were attached, and a trampoline in the reverse.
-static __always_inline bool ClaimEvent(enum HookId hook, __u32 copy) {
+// order in which they were attached, and a trampoline in the reverse. They also share one `ctx`,
+// whose place differs between most system calls on a kernel that randomises its stack. That tells
+// two events apart when the late copies skipped the first, and the early ones the second.
+static __always_inline bool ClaimEvent(__u64* ctx, enum HookId hook, __u32 copy) {
   if (!has_spares[hook]) return copy == 0;
   struct TaskState* state = MakeState(CurrentTask());
   if (!state) return copy == 0;
   const __u8 turn = hook < kFirstFexitHook ? copy : kHookCopies - 1 - copy;
-  const bool is_new = state->last_hook != hook || turn <= state->last_turn;
+  const bool is_new =
+      state->last_hook != hook || turn <= state->last_turn || state->last_context != (__u64)ctx;
+  state->last_context = (__u64)ctx;
   state->last_hook = hook;
   state->last_turn = turn;
   return is_new;
 }
 
-static __always_inline bool ClaimInScope(enum HookId hook, __u32 copy) {
-  return InScope(CurrentTask()) && ClaimEvent(hook, copy);
+static __always_inline bool ClaimInScope(__u64* ctx, enum HookId hook, __u32 copy) {
+  return InScope(CurrentTask()) && ClaimEvent(ctx, hook, copy);
 }

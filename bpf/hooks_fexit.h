@@ -8,7 +8,7 @@
 // security_file_open would miss refusals by mode bits, and environ's own ptrace check. do_filp_open
 // would miss opens by handle. A lookup that must be tried again ends here with neither result.
 static __always_inline void OnFileOpen(__u64* ctx, __u32 copy) {
-  if (!ClaimInScope(kHookFileOpen, copy)) return;
+  if (!ClaimInScope(ctx, kHookFileOpen, copy)) return;
   const __u32 slot = ScratchSlot(kOpenScratch, copy);
   struct nameidata* lookup = (void*)ctx[0];
   const __u32 flags = ((struct open_flags*)ctx[1])->open_flag;
@@ -30,7 +30,7 @@ HOOK("fexit/path_openat", on_file_open, OnFileOpen)
 
 // The arguments are the socket, the kernel's copy of the address, its size and the flags.
 static __always_inline void OnConnect(__u64* ctx, enum HookId hook, __u32 copy) {
-  if (!ClaimInScope(hook, copy)) return;
+  if (!ClaimInScope(ctx, hook, copy)) return;
   struct socket* socket = (void*)ctx[0];
   OnConnectReturned((__u64)BPF_CORE_READ(socket, sk), Address((void*)ctx[1]), false, (int)ctx[4]);
 }
@@ -45,7 +45,7 @@ static __always_inline void OnSocketConnect(__u64* ctx, __u32 copy) {
   struct sock* sock = BPF_CORE_READ(socket, sk);
   const bool refused = (int)ctx[3] != 0;
   if (!refused && BPF_CORE_READ(sock, sk_protocol) != kProtocolSctp) return;
-  if (IsUdp(sock) || !ClaimInScope(kHookSocketConnect, copy)) return;
+  if (IsUdp(sock) || !ClaimInScope(ctx, kHookSocketConnect, copy)) return;
   struct SocketAddress peer = {};
   bpf_probe_read_kernel(&peer, sizeof peer, (void*)ctx[1]);
   ReportConnect((__u64)sock, &peer, refused ? kConnectFailed : kConnectPending);
@@ -95,7 +95,7 @@ static __always_inline void OnTraffic(__u64* ctx, enum HookId hook, __u32 copy) 
       (received || !(message->msg_flags & kSendFastOpen))) {
     return;
   }
-  if ((received && !HasMark(kMarkDatagrams)) || !ClaimInScope(hook, copy)) return;
+  if ((received && !HasMark(kMarkDatagrams)) || !ClaimInScope(ctx, hook, copy)) return;
   OnMessageReturned(Address(sock), Address(message), (int)ctx[received ? 4 : 3], received);
 }
 SHARED_HOOK("fexit/inet_sendmsg", on_send, OnTraffic, kHookSend)

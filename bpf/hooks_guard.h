@@ -40,7 +40,7 @@ static __always_inline void OnSyscallEnter(__u64* ctx, __u32 copy) {
   const __u16 meanings = MeaningsOf(regs, kGuardedCalls);
   if (meanings == 0 || !IsGuarded()) return;
   const enum GuardedCall kind = SyscallOf(meanings, CurrentTask());
-  if (kind == kCallOther || !ClaimInScope(kHookSyscallEnter, copy)) return;
+  if (kind == kCallOther || !ClaimInScope(ctx, kHookSyscallEnter, copy)) return;
   struct Call call;
   ReadCall(&call, regs, kSysOther, 0);
   if (kind == kCallRead) {

@@ -88,7 +88,7 @@ static __always_inline void OnSyscallExit(__u64* ctx, __u32 copy) {
   // A failed send may have tried to connect.
   const bool is_attempt = syscall < kSysPtrace ? syscall >= kSysSendto : IsRefusal(result);
   if (result < 0 && !is_attempt) return;
-  if (!ClaimInScope(kHookSyscallExit, copy)) return;
+  if (!ClaimInScope(ctx, kHookSyscallExit, copy)) return;
 
   struct Call call;
   ReadCall(&call, regs, syscall, result);

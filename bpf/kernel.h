@@ -122,6 +122,7 @@ struct proc_inode {
   struct inode vfs_inode;
 };
 struct qstr {
+  __u32 hash;
   __u32 len;
   const unsigned char* name;
 };

@@ -66,7 +66,7 @@ __noinline __u64 WantedHardLink(__u64 inode, __u64 own, __u64 mount, __u32 acces
 }
 
 // Of an environ file, the bits above these hold a GuardAction.
-enum { kIsEnviron = 1, kHasSpelling = 2, kGuardShift = 2 };
+enum { kIsEnviron = 1, kHasSpelling = 2, kOnlyForStory = 4, kGuardShift = 3 };
 
 __noinline int ReportOpen(__u32 slot, __u64 file_address, __u32 access, __u32 traits,
                           __u64 hard_link) {
@@ -86,7 +86,8 @@ __noinline int ReportOpen(__u32 slot, __u64 file_address, __u32 access, __u32 tr
     scratch->open.target_is_init = IdentifyTarget(&scratch->open.target, (__u64)OwnerOf(inode));
     SendScratch(scratch, kRecordEnviron);
   } else {
-    SendScratch(scratch, kRecordOpen);
+    SendRecord(&scratch->open.head, ClampToScratch(scratch->size), kRecordOpen,
+               traits & kOnlyForStory ? kWaitBehindFew : kWakeAtOnce);
   }
   return 0;
 }
@@ -135,9 +136,10 @@ TAKES_POINTER int FilterOpen(__u32 slot, __u64 file_address, const struct Reques
       hard_link = WantedHardLink((__u64)inode, (__u64)dentry, (__u64)path.mount, access);
   }
   if (traits || hard_link || HasMark(kMarkUnfiltered) ||
-      PassesFilter(dentry, &leaf, path.mount, access) ||
-      BelongsInStory((__u64)leaf.inode, request->name, request->in_user_memory, access)) {
+      PassesFilter(dentry, &leaf, path.mount, access)) {
     ReportOpen(slot, file_address, access, traits, hard_link);
+  } else if (BelongsInStory((__u64)leaf.inode, request->name, request->in_user_memory, access)) {
+    ReportOpen(slot, file_address, access, kOnlyForStory, 0);
   }
   return 0;
 }
@@ -165,7 +167,7 @@ static __always_inline bool HandleUsualOpen(__u32 slot, struct file* file,
     ReportOpen(slot, Address(file), access, kHasSpelling, 0);
   } else if (keeps_history && BelongsInStory(Address(file->f_inode), request->name,
                                              request->in_user_memory, access)) {
-    ReportOpen(slot, Address(file), access, 0, 0);
+    ReportOpen(slot, Address(file), access, kOnlyForStory, 0);
   }
   return true;
 }

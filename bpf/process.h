@@ -15,6 +15,8 @@ __u32 root_pid;
 __u8 root_marks;
 __u32 newly_marked;
 
+struct ExecBatching batching;
+
 enum { kMaxAncestorWalk = 64, kMaxShebangLine = 256 };
 // Enough to hold a container's cgroup, also in a nested cluster: its name has up to 160 bytes.
 enum { kMaxContainerLevel = 12, kMaxCgroupName = 176 };
@@ -29,7 +31,7 @@ static __always_inline void OnFork(__u64* ctx, __u32 copy) {
     *ProjectIdOf(child->tgid) = *ProjectIdOf(parent->tgid);
   }
   if (protects && !is_thread && !InScope(child)) SetProtection(child->tgid, 0);
-  if (!InScope(child) || !ClaimEvent(kHookFork, copy)) return;
+  if (!InScope(child) || !ClaimEvent(ctx, kHookFork, copy)) return;
   PassOnFlow(parent, child);
   if (is_thread) return;
   if (protects) SetProtection(child->tgid, ProtectionOfFork(ProtectionOf(parent->tgid)));
@@ -52,7 +54,7 @@ HOOK("tp_btf/sched_process_fork", on_fork, OnFork)
 static __always_inline void OnExit(__u64* ctx, __u32 copy) {
   struct task_struct* task = (void*)ctx[0];
   const bool counts =
-      task->signal->live.counter == 0 && InScope(task) && ClaimEvent(kHookExit, copy);
+      task->signal->live.counter == 0 && InScope(task) && ClaimEvent(ctx, kHookExit, copy);
   ForgetState(task);
   if (!counts) return;
   if (protects) ForgetHold(task->tgid);
@@ -138,10 +140,24 @@ __noinline int AppendCgroup(__u32 slot) {
 
 static __always_inline __u32 Min(__u32 a, __u32 b) { return a < b ? a : b; }
 
+// The kernel's hash of a name takes in its folder, so a rename gives a new key.
+static __always_inline __u64 ProgramKey(struct file* exe) {
+  const __u64 name = BPF_CORE_READ(exe, f_path.dentry, d_name.hash);
+  return (name << 32 ^ BPF_CORE_READ(exe, f_inode, i_ino)) * 0x9E3779B97F4A7C15 | 1;
+}
+
+__noinline int PatienceOfExec(__u64 program_key) {
+  if (batching.plain_programs[PlainProgramSlot(program_key)] != program_key) return kWakeAtOnce;
+  const struct TaskState* state = FindState(CurrentTask());
+  if (HasMark(kMarkAgent) || (state && state->under_agent))
+    return batching.in_burst[kUnderAgent] ? kWaitBehindFew : kWakeAtOnce;
+  return batching.in_burst[kOutsideAgents] ? kWaitBehindMany : kWakeAtOnce;
+}
+
 static __always_inline void OnExec(__u64* ctx, __u32 copy) {
   struct task_struct* task = (void*)ctx[0];
   struct linux_binprm* binprm = (void*)ctx[2];
-  if (!InScope(task) || !ClaimEvent(kHookExec, copy)) return;
+  if (!InScope(task) || !ClaimEvent(ctx, kHookExec, copy)) return;
   const __u32 slot = ScratchSlot(kExecScratch, copy);
   struct Scratch* scratch = ScratchAt(slot);
   if (!scratch) return;
@@ -158,6 +174,7 @@ static __always_inline void OnExec(__u64* ctx, __u32 copy) {
   record->exe_unlinked = BPF_CORE_READ(exe, f_inode, i_nlink) == 0;
   record->socket_input = InetSocketOf(0) != 0;
   record->is_traced = task->ptrace != 0;
+  record->program_key = ProgramKey(exe);
   DropNeedlessDatagramMark();
   // The new program may be an agent. User space will say.
   if (!MayBeUnderAgent()) *ProjectIdOf(task->tgid) = kProjectUnknown;
@@ -176,7 +193,8 @@ static __always_inline void OnExec(__u64* ctx, __u32 copy) {
               Min(record->environment_size, environment_limit));
   if (protects && record->hold.outcome == kHeld)
     return SendUrgently(&record->head, ClampToScratch(scratch->size), kRecordExec);
-  SendScratch(scratch, kRecordExec);
+  SendRecord(&record->head, ClampToScratch(scratch->size), kRecordExec,
+             filename == interpreter ? PatienceOfExec(record->program_key) : kWakeAtOnce);
 }
 HOOK("tp_btf/sched_process_exec", on_exec, OnExec)
 

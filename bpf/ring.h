@@ -104,17 +104,27 @@ static __always_inline void EndField(struct Scratch* scratch, enum FieldTag tag,
   __builtin_memcpy(&scratch->bytes[ClampToScratch(scratch->field_start)], &head, sizeof head);
 }
 
+// How many bytes may be in the ring before a record wakes the reader. One that can't wait stands
+// behind them all, and a tool's exec takes the reader several times as long as any other record.
+enum Patience { kWakeAtOnce, kWaitBehindFew = 40 * 1024, kWaitBehindMany = 160 * 1024 };
+
 // `head` starts a record of `size` bytes.
-static __always_inline void Send(struct RecordHead* head, __u64 size, enum RecordType kind) {
+static __always_inline void SendRecord(struct RecordHead* head, __u64 size, enum RecordType kind,
+                                       enum Patience patience) {
   const __u64 used = bpf_ringbuf_query(&ring, BPF_RB_AVAIL_DATA);
-  // Forks and exits match no rule, so they wait for the next wake-up unless they pile up.
-  const bool can_wait = (kind == kRecordFork || kind == kRecordExit) && used < ring_size / 16;
+  const bool can_wait = used < patience && used < ring_size / 16;
   if (Admit(head, kind, size, used)) {
     const __u64 flags = can_wait ? BPF_RB_NO_WAKEUP : BPF_RB_FORCE_WAKEUP;
     if (bpf_ringbuf_output(&ring, head, size, flags) == 0) return;
     Charge(&head->charge, -(int)size);
   }
   __sync_fetch_and_add(&lost[kind], 1);
+}
+
+// Forks and exits match no rule.
+static __always_inline void Send(struct RecordHead* head, __u64 size, enum RecordType kind) {
+  SendRecord(head, size, kind,
+             kind == kRecordFork || kind == kRecordExit ? kWaitBehindMany : kWakeAtOnce);
 }
 
 // For a record on which a stopped process waits. Its sender is stopped or killed, so it can't

@@ -13,6 +13,7 @@ struct TaskState {
   __u8 reads_told;  // See story.h.
   __u8 writes_told;
   bool guard_refused;      // The call that it is in. The hook that reports the call clears it.
+  __u64 last_context;      // The address of the last hook's.
   __u64 last_memory_read;  // Its target, outcome and second.
 };
 

@@ -194,6 +194,12 @@ Invocation ParseInvocation(absl::string_view exe, Arguments argv) {
   return invocation;
 }
 
+bool MayInterpret(absl::string_view exe) {
+  const absl::string_view name = BaseName(exe);
+  return InterpreterNamed(name) != nullptr || absl::StrContains(name, ".so") ||
+         Lists(Programs::Get().multicall, name);
+}
+
 absl::string_view ProgramOf(absl::string_view exe, const Invocation& invocation) {
   if (!invocation.module.empty()) return invocation.module;
   const absl::string_view script = BaseName(absl::StripSuffix(invocation.script, "/"));
@@ -243,11 +249,9 @@ namespace {
 void DeriveInvocation(Event* event) {
   const absl::string_view exe = event->Text(Field::kExe);
   const absl::string_view command = event->Text(Field::kCommand);
-  const absl::string_view name = BaseName(exe);
   Invocation invocation;
   std::vector<absl::string_view> argv;
-  if (InterpreterNamed(name) != nullptr || name == "ps" || absl::StrContains(name, ".so") ||
-      Lists(Programs::Get().multicall, name)) {
+  if (MayInterpret(exe) || BaseName(exe) == "ps") {
     argv = event->Has(Field::kArgv) ? event->List(Field::kArgv)
                                     : absl::StrSplit(command, ' ', absl::SkipEmpty());
     invocation = ParseInvocation(exe, argv);

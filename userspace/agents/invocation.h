@@ -32,6 +32,9 @@ absl::Span<const absl::string_view> LoadedCommand(absl::string_view exe,
 // since they too go by argv[0].
 Invocation ParseInvocation(absl::string_view exe, absl::Span<const absl::string_view> argv);
 
+// Whether any arguments could make it an interpreter.
+bool MayInterpret(absl::string_view exe);
+
 // The script's base name, the module, else the base name of `exe`.
 absl::string_view ProgramOf(absl::string_view exe, const Invocation& invocation);
 

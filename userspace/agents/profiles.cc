@@ -95,6 +95,7 @@ absl::StatusOr<std::shared_ptr<const Profiles>> Profiles::Load(absl::Span<const 
   for (const auto nodes : {extra, absl::MakeConstSpan(shipped.items)}) {
     for (const yaml::Node& node : nodes) {
       ASSIGN_OR_RETURN(Profile profile, ReadProfile(node));
+      std::ranges::copy(profile.executables, std::back_inserter(profiles->executables_));
       profiles->profiles_.push_back(std::make_shared<Profile>(std::move(profile)));
     }
   }
@@ -127,7 +128,15 @@ Profiles::Found Profiles::Successor(const Profile& earlier) const {
   return same ? same : Named(earlier.name);
 }
 
+bool Profiles::NamesExecutable(absl::string_view exe) const {
+  return MatchesAny(executables_, exe);
+}
+
 Profiles::Found Profiles::ByProgram(const Launch& launch) const {
+  if (launch.script_path.empty() && launch.invocation.module.empty() &&
+      !NamesExecutable(launch.exe)) {
+    return nullptr;
+  }
   return First([&](const Profile& profile) {
     return (MatchesAny(profile.executables, launch.exe) ||
             RunsScript(profile, launch, launch.script_path) ||

@@ -60,6 +60,8 @@ class Profiles {
   // What has become of a profile that was loaded earlier.
   Found Successor(const Profile& earlier) const;
   Found ByProgram(const Launch& launch) const;
+  // Whether a profile lists this program, whatever its arguments.
+  bool NamesExecutable(absl::string_view exe) const;
   // For a process that read the file `path`.
   Found ByImport(const Launch& launch, absl::string_view path) const;
   // For one whose imports happened before the sensor started.
@@ -75,6 +77,7 @@ class Profiles {
   Found First(Predicate matches) const;
 
   std::vector<Found> profiles_;
+  std::vector<std::string> executables_;  // Of them all.
 };
 
 // Whether `launch` could be loading code from a package, and is no installer, linter or the like.

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_join.h"
 #include "base/settings.h"
@@ -172,8 +173,14 @@ bool InSystemFolder(absl::string_view path) {
 }
 
 bool MatchesAny(const std::vector<std::string>& patterns, absl::string_view path) {
-  return !path.empty() && std::ranges::any_of(patterns, [&](const std::string& pattern) {
-    const absl::string_view subject = absl::StrContains(pattern, '/') ? path : BaseName(path);
+  if (path.empty()) return false;
+  const absl::string_view name = BaseName(path);
+  return std::ranges::any_of(patterns, [&](const std::string& pattern) {
+    // Each exec on the host is tried against every profile, and most differ in their first byte.
+    const char first = pattern[0];
+    if (absl::ascii_isalnum(first) && first != path[0] && (name.empty() || first != name[0]))
+      return false;
+    const absl::string_view subject = absl::StrContains(pattern, '/') ? path : name;
     return fnmatch(pattern.c_str(), std::string(subject).c_str(), 0) == 0;
   });
 }

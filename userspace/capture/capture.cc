@@ -63,6 +63,7 @@ Capture::Capture(LoadedSensor loaded, const CaptureOptions& options)
       decoder_(options.limits.argv_bytes + options.limits.environment_bytes),
       floods_(bpf_map__fd(sensor_->maps.floods)),
       backlog_limit_(shared_.ring_size, options.max_delay),
+      batcher_(shared_.batching),
       projects_(shared_.projects) {
   shared_.backlog_limit = backlog_limit_.bytes();
   if (options.protects) protection_ = std::make_unique<KernelProtection>(sensor_);
@@ -176,6 +177,7 @@ bool Capture::Drain(RecordHandler& handler) {
   handler_ = &handler;
   drain_deadline_ = now + kDrainNanoseconds;
   if (ring_buffer__consume(ring_.get()) < 0) return false;
+  batcher_.OnDrained(now);
   backlog_limit_.OnRingEmpty();
   Publish(backlog_limit_.bytes(), shared_.backlog_limit);
   return true;

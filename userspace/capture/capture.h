@@ -11,6 +11,7 @@
 #include "base/units.h"
 #include "capture/backlog_limit.h"
 #include "capture/decoder.h"
+#include "capture/exec_batcher.h"
 #include "capture/flood_reporter.h"
 #include "capture/hook_copies.h"
 #include "capture/kernel_protection.h"
@@ -89,8 +90,10 @@ class Capture {
   void SetProject(const ProcessRef& process, const std::shared_ptr<const void>& agent,
                   absl::string_view folder);
 
-  // Readable when records wait. Forks and exits alone don't make it so at once.
+  // Readable when records wait. It isn't so at once for those that no rule can match, nor for the
+  // execs that batcher() holds back.
   int descriptor() const;
+  ExecBatcher& batcher() { return batcher_; }
   // Hands over waiting records. False if it stopped early, so that a flood can't starve the caller.
   bool Drain(RecordHandler& handler);
 
@@ -122,6 +125,7 @@ class Capture {
   Decoder decoder_;
   FloodReporter floods_;
   BacklogLimit backlog_limit_;
+  ExecBatcher batcher_;
   ProjectTable projects_;
   std::unique_ptr<KernelProtection> protection_;
   RecordHandler* handler_ = nullptr;

@@ -236,6 +236,7 @@ bool Decoder::DecodeExec(absl::string_view record, RecordHandler& handler) {
       .socket_input = raw.socket_input != 0,
       .is_traced = raw.is_traced != 0,
       .hold = raw.hold,
+      .program_key = raw.program_key,
   });
   return true;
 }

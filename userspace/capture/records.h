@@ -31,6 +31,7 @@ struct Exec {
   bool socket_input = false;
   bool is_traced = false;
   HoldTicket hold{};
+  uint64_t program_key = 0;  // For ExecBatcher. 0 if the exec wasn't seen.
 };
 
 // A path as a process gave it. Its links have not been followed.

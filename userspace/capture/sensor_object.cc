@@ -32,6 +32,7 @@ SensorVariables Locate(sensor_bpf& sensor) {
           shared.root_marks,
           shared.newly_marked,
           shared.has_spares,
+          shared.batching,
           shared.backlog_limit,
           shared.accounts};
 }

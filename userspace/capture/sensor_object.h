@@ -38,6 +38,7 @@ struct SensorVariables {
   __u8& root_marks;
   __u32& newly_marked;
   bool* has_spares;
+  ExecBatching& batching;
   __u64& backlog_limit;
   Account (&accounts)[kAccountRows][kAccountColumns];
 };

@@ -72,6 +72,7 @@ std::shared_ptr<Image> ImageMaker::Make(const Exec& exec) {
   image->cwd = ToUtf8(exec.cwd.bytes);
   image->exe_called = ToUtf8(AbsolutePath(exec.cwd.bytes, exec.exe_called));
   image->socket_input = exec.socket_input;
+  image->program_key = exec.program_key;
   image->tracked_container = ContainerOf(exec);
   image->exe_cut = exec.exe.cut;
   image->cwd_cut = exec.cwd.cut;

@@ -38,6 +38,7 @@ struct Image : Launch {
   bool socket_input = false;
   std::shared_ptr<void> charges[2];
   Withholding withholding;
+  uint64_t program_key = 0;  // See Exec.
 };
 
 // Makes images, and counts the memory of all that still live.

@@ -17,7 +17,7 @@
 namespace picket {
 namespace {
 
-// Forks and exits don't wake the sensor, so it looks for them this often.
+// Records that no rule can match don't wake the sensor, so it looks for them this often.
 constexpr absl::Duration kLongestWait = absl::Milliseconds(250);
 constexpr std::chrono::seconds kUpkeepPeriod(1);
 constexpr std::chrono::seconds kResyncPeriod(60);
@@ -159,6 +159,7 @@ void Sensor::Reconfigure(Knowledge knowledge, Interest interest, Policy policy) 
   protector_.SetPolicy(std::move(policy));
   config_.knowledge = knowledge;
   options_.interest = std::move(interest);
+  capture_->batcher().ForgetPrograms();
   tracker_->SetKnowledge(std::move(knowledge));
   tracker_->PlaceAll();
   ApplyInterest();
@@ -185,7 +186,21 @@ void Sensor::OnChange(const Process& process, bool execd) {
   if (process.acts_as_agent()) capture_->MarkAgent(process.ref);
   capture_->SetProject(process.ref, process.agent,
                        process.agent ? process.agent->project_dir() : "");
+  if (execd) NoteProgram(process);
   if (options_.on_change) options_.on_change(process, execd);
+}
+
+// Nothing races with a plain program's exec: it has no script to read, and needs no marks of its
+// own. Protection and the audit act on every process.
+void Sensor::NoteProgram(const Process& process) {
+  const Image& image = *process.image;
+  if (image.program_key == 0 || config_.auditing || capture_->protection() != nullptr) return;
+  ExecBatcher& batcher = capture_->batcher();
+  if (!batcher.IsPlain(image.program_key)) {
+    if (MayInterpret(image.exe) || config_.knowledge.profiles->NamesExecutable(image.exe)) return;
+    batcher.MarkPlain(image.program_key);
+  }
+  batcher.Count(process.agent ? kUnderAgent : kOutsideAgents);
 }
 
 // Only before the watch and after it. A signal cuts it short.
@@ -205,7 +220,8 @@ Sensor::Wake Sensor::Watch(absl::Duration longest) {
   pollfd sources[] = {
       {signals_.get(), POLLIN}, {capture_->descriptor(), POLLIN}, {tracker_->descriptor(), POLLIN}};
   Poll(sources, records_wait_ ? absl::ZeroDuration()
-                              : std::min({longest, kLongestWait, Until(next_resume_)}));
+                              : std::min({longest, kLongestWait, Until(next_resume_),
+                                          capture_->batcher().longest_wait()}));
   tracker_->SyncClock();
   records_wait_ = !capture_->Drain(*tracker_);
   const bool hung_up = sources[0].revents != 0 && ReadSignals();

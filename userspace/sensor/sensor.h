@@ -82,6 +82,7 @@ class Sensor {
   absl::Status LearnRunningProcesses();
   void ApplyInterest();
   void OnChange(const Process& process, bool execd);
+  void NoteProgram(const Process& process);
   void AwaitLookups(absl::Duration longest);
   void DrainUpToNow();
   void FollowCgroup();

@@ -174,7 +174,7 @@ class Parser {
 
   void AddStateDir(CLI::App& app) {
     app.add_option("--state-dir", options_.state_dir,
-                   "Folder of the findings, the spool and the key")
+                   "Folder of the findings, the history, the spool and the key")
         ->type_name("DIR");
   }
 
@@ -205,7 +205,7 @@ class Parser {
     AddRules(app);
     AddRepeated(app, "--output", options_.outputs,
                 "Repeatable: - (default), a path, or a URL: syslog+tcp, syslog+tls, "
-                "opensearch+http(s), splunk+http(s), otlp+http(s), http(s)")
+                "opensearch+http(s), elasticsearch+http(s), splunk+http(s), otlp+http(s), http(s)")
         ->type_name("DEST");
     AddFormat(app, {"json", "ecs", "ocsf", "text"});
     app.add_option("--record", options_.record_file, "Also write every event, redacted, for replay")

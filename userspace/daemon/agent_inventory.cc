@@ -5,11 +5,18 @@
 #include "base/text.h"
 
 namespace picket {
+namespace {
+
+// Each save waits for the disk. A new agent is saved at once, but counts can wait.
+constexpr absl::Duration kRunCountPause = absl::Seconds(2);
+
+}  // namespace
 
 void AgentInventory::OnChange(const Process& process, bool execd) {
   const bool begins_run = execd && process.is_entry;
   if (process.role != Role::kAgent && !begins_run) return;
   if (unsaved_.size() >= kMostAgentRecords && !unsaved_.contains(process.agent)) return;
+  if (!begins_run) next_save_ = {};
   Seen& seen = unsaved_[process.agent];
   seen.tool_runs += begins_run;
   // A tool's show those too that the agent loaded after its start.
@@ -21,6 +28,7 @@ void AgentInventory::OnChange(const Process& process, bool execd) {
 }
 
 void AgentInventory::Save() {
+  if (std::chrono::steady_clock::now() < next_save_) return;
   if (saving_.valid()) {
     if (saving_.wait_for(std::chrono::seconds(0)) != std::future_status::ready) return;
     const absl::Status saved = saving_.get();
@@ -44,6 +52,9 @@ void AgentInventory::Save() {
     return true;
   });
   if (records.empty()) return;
+  const auto ran_tools = [](const auto& record) { return record.second.tool_runs > 0; };
+  if (unsaved_.empty() && std::ranges::any_of(records, ran_tools))
+    next_save_ = After(kRunCountPause);
   const auto saved = std::make_shared<std::promise<absl::Status>>();
   saving_ = saved->get_future();
   StartThread("picket-agents", [saved, folder = state_dir_, records = std::move(records)] {
@@ -55,6 +66,7 @@ void AgentInventory::Save() {
 
 void AgentInventory::Close() {
   for (int round = 0; round < 2; ++round) {
+    next_save_ = {};
     Save();
     if (saving_.valid()) saving_.wait_for(std::chrono::seconds(1));
   }

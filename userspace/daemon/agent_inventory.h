@@ -3,6 +3,7 @@
 #include <future>
 #include <map>
 
+#include "base/threads.h"
 #include "process/process.h"
 #include "store/agent_records.h"
 
@@ -31,6 +32,7 @@ class AgentInventory {
   const Redactor& redactor_;
   std::map<std::shared_ptr<const Agent>, Seen> unsaved_;
   std::future<absl::Status> saving_;
+  Deadline next_save_;
   bool failure_told_ = false;
 };
 

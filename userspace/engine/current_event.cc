@@ -21,13 +21,21 @@ size_t SizeOf(const Event& event, Field field, size_t enough) {
   return bytes;
 }
 
+// Of all fields, and perhaps a little more.
+size_t SizeOf(const Event& event) {
+  const Event::Size size = event.size();
+  return size.bytes + size.texts * kBytesPerText;
+}
+
 // The redactor reads these two together.
 bool IsArguments(Field field) { return field == Field::kArgv || field == Field::kCommand; }
 
 bool FitsWhole(const Event& event) {
-  return !event.Has(Field::kScript) && std::ranges::all_of(kFields, [&](const FieldInfo& info) {
+  const auto fits = [&](const FieldInfo& info) {
     return SizeOf(event, info.field, kKeptFieldBytes) <= kKeptFieldBytes;
-  });
+  };
+  return !event.Has(Field::kScript) &&
+         (SizeOf(event) <= kKeptFieldBytes || std::ranges::all_of(kFields, fits));
 }
 
 bool Agree(const Event& a, const Event& b, Field field) {
@@ -48,7 +56,7 @@ std::shared_ptr<const KeptEvent> CurrentEvent::Keep(RedactedEvent event, bool is
     if (!Agree(raw_, kept.event, field))
       kept.digests.emplace_back(field, context_.digest(KeyOf(raw_, {field})));
   }
-  for (const FieldInfo& info : kFields) kept.bytes += SizeOf(kept.event, info.field, SIZE_MAX);
+  kept.bytes = SizeOf(kept.event);
   for (const SecretDetail& secret : kept.event->secret_details())
     kept.bytes += sizeof secret + secret.name.size() + secret.fingerprint.size();
   kept.bytes = sizeof kept + kept.bytes * 3 / 2;  // Buffers grow by doubling.
@@ -63,7 +71,9 @@ const RedactedEvent& CurrentEvent::Redacted() {
 
 const std::vector<Field>& CurrentEvent::LongFields() {
   if (long_fields_) return *long_fields_;
-  const auto is_long = [&](Field f) { return SizeOf(raw_, f, kLongFieldBytes) > kLongFieldBytes; };
+  const auto is_long = [&](Field f) {
+    return raw_.Has(f) && SizeOf(raw_, f, kLongFieldBytes) > kLongFieldBytes;
+  };
   const bool long_arguments = is_long(Field::kArgv) || is_long(Field::kCommand);
   std::vector<Field>& fields = long_fields_.emplace();
   for (const FieldInfo& info : kFields) {

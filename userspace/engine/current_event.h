@@ -3,8 +3,8 @@
 #include <deque>
 #include <functional>
 #include <optional>
-#include <set>
 
+#include "absl/container/btree_set.h"
 #include "engine/evidence.h"
 
 namespace picket {
@@ -23,7 +23,7 @@ class CurrentEvent {
   struct Context {
     Redact redact;
     Digest digest;
-    std::set<Field> identity_fields;  // Those that rules fold or group by.
+    absl::btree_set<Field> identity_fields;  // Those that rules fold or group by.
     // The latest kept events that had long fields, each with a hash of how those began.
     std::deque<std::pair<size_t, std::shared_ptr<const KeptEvent>>> long_events;
   };

@@ -28,9 +28,16 @@ uint64_t ActorOf(const Event& event) { return absl::HashOf(event.Text(ActorField
 std::string KeyOf(const Event& event, absl::Span<const Field> fields) {
   std::string key;
   for (const Field field : fields) {
-    std::vector<absl::string_view> texts = event.List(field);
-    if (IsUnordered(field)) std::ranges::sort(texts);
-    for (const absl::string_view text : texts) absl::StrAppend(&key, text.size(), ":", text);
+    const auto append = [&](absl::string_view text) {
+      absl::StrAppend(&key, text.size(), ":", text);
+    };
+    if (IsUnordered(field)) {
+      std::vector<absl::string_view> texts = event.List(field);
+      std::ranges::sort(texts);
+      std::ranges::for_each(texts, append);
+    } else {
+      event.ForEachText(field, append);
+    }
     key += event.Has(field) ? ';' : '-';
   }
   return key;

@@ -31,7 +31,7 @@ absl::StatusOr<std::unique_ptr<RuleEngine>> RuleEngine::Create(const RuleSet& ru
     engine->by_id_.emplace(rule->info.id, running.size());
     engine->rules_.push_back(rule);
     running.push_back(rule.get());
-    std::set<Field>& identity = engine->context_.identity_fields;
+    absl::btree_set<Field>& identity = engine->context_.identity_fields;
     identity.insert(rule->fold.fields.begin(), rule->fold.fields.end());
     for (const RuleReference& member : rule->references)
       identity.insert(member.group_by.begin(), member.group_by.end());

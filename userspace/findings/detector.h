@@ -24,7 +24,7 @@ struct DetectorOptions {
   Digest digest;
   // May add to the record.
   std::function<void(Alert&)> on_alert;
-  std::function<void(Repeat)> on_repeat;  // May be empty.
+  std::function<void(const Repeat&)> on_repeat;  // May be empty.
   // For all open findings, and for all correlations. Past it, the largest actor's state goes first.
   size_t finding_bytes = 8 * kMiB;
   size_t correlation_bytes = 8 * kMiB;

@@ -152,7 +152,7 @@ void EventBuilder::SetAgent(const Process& process) {
   }
   if (!process.run) return;
   event_.Borrow(Field::kToolCallId, process.run->id);
-  event_.SetList(Field::kToolChain, *process.tool_chain);
+  event_.Borrow(Field::kToolChain, *process.tool_chain);
   if (agent.profile) BorrowIfKnown(Field::kAgentAdvice, agent.profile->advice);
   if (process.awaits_entry) return;
   BorrowIfKnown(Field::kToolCommand, process.run->command);
@@ -194,7 +194,7 @@ Event& EventBuilder::Exec(const RecordHead& head, const Process& process, const 
   event_.SetFlag(Field::kToolEntry, process.is_entry);
   event_.SetFlag(Field::kSocketInput, image.socket_input);
   event_.set_has_tool_call(process.is_entry);
-  event_.SetList(Field::kEnvNames, image.environment->names);
+  event_.Borrow(Field::kEnvNames, image.environment->names);
   SetSecrets(Field::kSecrets, image.environment->secrets);
   MarkCut(image.environment->cut, {Field::kEnvNames, Field::kSecrets});
   SetWithholding(process);

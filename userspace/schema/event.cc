@@ -40,6 +40,7 @@ absl::string_view Event::Fetch(Field field, size_t index) const {
   const Slot& slot = SlotOf(field);
   if (SourceOf(field) == Source::kLentText) return data_.lent_texts[slot.start];
   if (SourceOf(field) == Source::kLentList) return data_.lent_lists[slot.start][index];
+  if (SourceOf(field) == Source::kLentStrings) return data_.lent_strings[slot.start][index];
   if (SourceOf(field) == Source::kViewed) return data_.viewed->At(field, index);
   if (data_.time_text.empty() && data_.time) data_.time_text = picket::FormatTime(*data_.time);
   return data_.time_text;
@@ -108,26 +109,48 @@ void Event::Borrow(Field field, absl::Span<const absl::string_view> texts) {
   data_.lent_lists.push_back(texts.data());
 }
 
+void Event::Borrow(Field field, const std::vector<std::string>& texts) {
+  Point(field, Source::kLentStrings, data_.lent_strings.size(), texts.size());
+  data_.lent_strings.push_back(texts.data());
+}
+
+Event::Size Event::size() const {
+  Size size{data_.texts.size(), data_.bytes.size()};
+  for (size_t field = 0; field < kFieldCount; ++field) {
+    if (data_.sources[field] <= Source::kOwned) continue;
+    size.texts += data_.slots[field].count;
+    ForEachText(static_cast<Field>(field),
+                [&](absl::string_view text) { size.bytes += text.size(); });
+  }
+  return size;
+}
+
 // In two allocations, and without the text of fields that were set again.
 Event::Event(const Event& other)
     : data_{.type = other.type(),
             .has_tool_call = other.has_tool_call(),
             .time = other.time(),
             .secret_details = other.secret_details()} {
-  size_t texts = 0;
-  size_t bytes = 0;
-  for (const FieldInfo& info : kFields) {
-    const size_t count = other.Count(info.field);
-    for (size_t i = 0; i < count; ++i) bytes += other.At(info.field, i).size();
-    texts += count;
+  Size size;
+  for (size_t field = 0; field < kFieldCount; ++field) {
+    if (other.data_.sources[field] == Source::kAbsent) continue;
+    size.texts += other.data_.slots[field].count;
+    other.ForEachText(static_cast<Field>(field),
+                      [&](absl::string_view text) { size.bytes += text.size(); });
   }
-  data_.texts.reserve(texts);
-  data_.bytes.reserve(bytes);
-  for (const FieldInfo& info : kFields) {
-    if (!other.Has(info.field)) continue;
-    const size_t count = other.Count(info.field);
-    Point(info.field, Source::kOwned, data_.texts.size(), count);
-    for (size_t i = 0; i < count; ++i) Store(other.At(info.field, i));
+  data_.texts.resize(size.texts);
+  data_.bytes.resize(size.bytes);
+  Extent* const texts = data_.texts.data();
+  char* const bytes = data_.bytes.data();
+  uint32_t stored = 0;
+  uint32_t end = 0;
+  for (size_t field = 0; field < kFieldCount; ++field) {
+    if (other.data_.sources[field] == Source::kAbsent) continue;
+    Point(static_cast<Field>(field), Source::kOwned, stored, other.data_.slots[field].count);
+    other.ForEachText(static_cast<Field>(field), [&](absl::string_view text) {
+      texts[stored++] = {end, static_cast<uint32_t>(text.size())};
+      end += text.copy(bytes + end, text.size());
+    });
   }
 }
 
@@ -144,6 +167,7 @@ void Event::Clear() {
   data_.bytes.clear();
   data_.lent_texts.clear();
   data_.lent_lists.clear();
+  data_.lent_strings.clear();
   data_.secret_details.clear();
 }
 

@@ -52,7 +52,17 @@ class Event {
   // The first text, or "".
   absl::string_view Text(Field field) const { return Count(field) > 0 ? At(field, 0) : ""; }
   std::vector<absl::string_view> List(Field field) const;
+  // Calls `visit` with each of the field's texts. Faster than At() for a list.
+  template <typename Visit>
+  void ForEachText(Field field, Visit visit) const;
   bool Flag(Field field) const { return Text(field) == "true"; }
+
+  struct Size {
+    size_t texts = 0;
+    size_t bytes = 0;
+  };
+  // Of all fields together. It may count text that was set again or removed.
+  Size size() const;
 
   EventType type() const { return data_.type; }
   void set_type(EventType type) { Set(Field::kEventType, Kind(type).name); }
@@ -93,6 +103,7 @@ class Event {
   // must last until the event is cleared, destroyed or told to Own() it.
   void Borrow(Field field, absl::string_view text);
   void Borrow(Field field, absl::Span<const absl::string_view> texts);
+  void Borrow(Field field, const std::vector<std::string>& texts);
   void Own();
   void Remove(Field field) { Point(field, Source::kAbsent, 0, 0); }
   void Clear();
@@ -101,7 +112,15 @@ class Event {
   const std::vector<SecretDetail>& secret_details() const { return data_.secret_details; }
 
  private:
-  enum class Source : uint8_t { kAbsent, kOwned, kLentText, kLentList, kViewed, kTime };
+  enum class Source : uint8_t {
+    kAbsent,
+    kOwned,
+    kLentText,
+    kLentList,
+    kLentStrings,
+    kViewed,
+    kTime
+  };
   struct Slot {
     uint32_t start;  // Into the vector of its source.
     uint32_t count;
@@ -119,6 +138,7 @@ class Event {
     std::array<Slot, kFieldCount> slots{};
     std::vector<absl::string_view> lent_texts;
     std::vector<const absl::string_view*> lent_lists;
+    std::vector<const std::string*> lent_strings;
     const Event* viewed = nullptr;
     bool has_tool_call = false;
     std::optional<absl::Time> time;
@@ -137,5 +157,20 @@ class Event {
 
   Data data_;
 };
+
+template <typename Visit>
+void Event::ForEachText(Field field, Visit visit) const {
+  const auto [start, count] = SlotOf(field);
+  if (SourceOf(field) == Source::kOwned) {
+    const char* const bytes = data_.bytes.data();
+    for (const Extent& text : absl::MakeConstSpan(data_.texts.data() + start, count))
+      visit(absl::string_view(bytes + text.start, text.size));
+  } else if (SourceOf(field) == Source::kLentStrings) {
+    for (const std::string& text : absl::MakeConstSpan(data_.lent_strings[start], count))
+      visit(absl::string_view(text.data(), text.size()));
+  } else if (Has(field)) {
+    for (size_t i = 0; i < count; ++i) visit(Fetch(field, i));
+  }
+}
 
 }  // namespace picket

@@ -61,12 +61,24 @@ constexpr size_t kLongestWord = 8192;
 constexpr size_t kMostKnownTexts = 4096;
 constexpr size_t kMostKnownSpans = 65536;
 
-bool MayHoldSecret(const FieldInfo& info) {
-  return (info.type == FieldType::kText || info.type == FieldType::kList) &&
-         std::ranges::count(kSensorFields, info.field) == 0;
+// By field, since every event asks for each of its own.
+template <size_t kSize>
+constexpr std::array<bool, kFieldCount> TableOf(const Field (&fields)[kSize]) {
+  std::array<bool, kFieldCount> is_listed{};
+  for (const Field field : fields) is_listed[static_cast<size_t>(field)] = true;
+  return is_listed;
 }
 
-bool HoldsNames(Field field) { return std::ranges::count(kNameFields, field) > 0; }
+bool MayHoldSecret(const FieldInfo& info) {
+  static constexpr auto kIsSensorField = TableOf(kSensorFields);
+  return (info.type == FieldType::kText || info.type == FieldType::kList) &&
+         !kIsSensorField[static_cast<size_t>(info.field)];
+}
+
+bool HoldsNames(Field field) {
+  static constexpr auto kIsNameField = TableOf(kNameFields);
+  return kIsNameField[static_cast<size_t>(field)];
+}
 
 // Sorts the spans, joins those that touch, and widens each to whole UTF-8 characters.
 void Normalize(absl::string_view text, std::vector<Span>& spans) {
@@ -200,10 +212,11 @@ bool Redactor::IsClean(const Event& event) const {
       continue;
     }
     const bool holds_names = HoldsNames(info.field);
-    for (size_t i = 0; i < event.Count(info.field); ++i) {
-      const absl::string_view text = event.At(info.field, i);
-      if (!(holds_names && IsPlainName(text)) && !IsClean(text)) return false;
-    }
+    bool is_clean = true;
+    event.ForEachText(info.field, [&](absl::string_view text) {
+      is_clean = is_clean && ((holds_names && IsPlainName(text)) || IsClean(text));
+    });
+    if (!is_clean) return false;
   }
   return std::ranges::all_of(event.secret_details(), [&](const SecretDetail& secret) {
     return IsPlainName(secret.name) || IsClean(secret.name);

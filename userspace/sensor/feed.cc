@@ -42,8 +42,8 @@ absl::StatusOr<std::unique_ptr<Feed>> Feed::Open(const Options& options, const C
       .redact = [&redactor](const Event& event) { return redactor.Redact(event); },
       .on_alert = [self = feed.get()](Alert& alert) { self->Write(alert); },
       .on_repeat =
-          [self = feed.get()](Repeat repeat) {
-            if (self->keeper_) self->keeper_->AddRepeat(std::move(repeat));
+          [self = feed.get()](const Repeat& repeat) {
+            if (self->keeper_) self->keeper_->AddRepeat(repeat);
           }};
   if (key != nullptr) {
     feed->engine_options_.digest = [key](absl::string_view text) {
@@ -92,8 +92,8 @@ void Feed::Write(Alert& alert) {
 void Feed::Process(const Event& event) {
   if (recorder_) recorder_->Add(redactor_->Redact(event));
   if (recorder_ && event.has_tool_call()) recorder_->Add(redactor_->Redact(event.ToolCall()));
-  Detector::Outcome outcome = engine_->Process(event);
-  if (keeper_) keeper_->AddEvent(event, std::move(outcome));
+  const Detector::Outcome outcome = engine_->Process(event);
+  if (keeper_) keeper_->AddEvent(event, outcome);
 }
 
 void Feed::ReportRecordingLoss(const absl::Status& status, bool last) {

@@ -58,16 +58,16 @@ absl::StatusOr<std::unique_ptr<FindingKeeper>> FindingKeeper::Open(const Config&
   return keeper;
 }
 
-void FindingKeeper::AddEvent(const Event& event, Detector::Outcome outcome) {
+void FindingKeeper::AddEvent(const Event& event, const Detector::Outcome& outcome) {
   // The history is read with a tool_call after each tool run's first exec.
   if (!history_ || StoryOf(event).empty() || event.type() == EventType::kToolCall ||
       !history_->HasRoomFor(StoryOf(event))) {
     return;
   }
-  if (outcome.redacted) return history_->Add(std::move(outcome.redacted));
+  if (outcome.redacted) return history_->Add(*outcome.redacted);
   Event view = event.View();
   if (!outcome.matched) view.Remove(Field::kScript);
-  history_->Add(std::make_shared<RedactedEvent>(redactor_.Redact(view)));
+  history_->Add(redactor_.Redact(view));
 }
 
 void FindingKeeper::AddRecord(Alert& record) {
@@ -79,8 +79,8 @@ void FindingKeeper::AddRecord(Alert& record) {
   record.more = absl::StrCat("picket show ", id.substr(0, kShortIdDigits), show_flags_);
 }
 
-void FindingKeeper::AddRepeat(Repeat repeat) {
-  if (history_ && !repeat.run.empty()) history_->Add(std::move(repeat));
+void FindingKeeper::AddRepeat(const Repeat& repeat) {
+  if (history_ && !repeat.run.empty()) history_->Add(repeat);
 }
 
 void FindingKeeper::Configure(const HistoryConfig& config) {

@@ -23,10 +23,10 @@ class FindingKeeper {
                                                              const Redactor& redactor);
 
   // Takes a raw event. A script is kept only if a rule matched: masking it costs too much.
-  void AddEvent(const Event& event, Detector::Outcome outcome);
+  void AddEvent(const Event& event, const Detector::Outcome& outcome);
   // Takes each record of the feed, and gives it the command that shows its story.
   void AddRecord(Alert& record);
-  void AddRepeat(Repeat repeat);
+  void AddRepeat(const Repeat& repeat);
 
   // Stores the findings if that is due. Cheap; call it when idle.
   void Flush(Detector& detector);

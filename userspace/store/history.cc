@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <condition_variable>
 #include <mutex>
-#include <variant>
 
 #include "absl/time/clock.h"
 #include "base/file.h"
@@ -13,6 +12,7 @@
 #include "base/text.h"
 #include "format/truncate_record.h"
 #include "schema/finding.h"
+#include "store/history_entries.h"
 #include "store/record_codec.h"
 
 namespace picket {
@@ -28,32 +28,19 @@ constexpr absl::Duration kGatherTime = absl::Milliseconds(500);
 constexpr absl::Duration kAgeCheckPeriod = absl::Minutes(1);
 constexpr absl::Duration kHistoryCloseTime = absl::Seconds(3);
 
-size_t TextBytesOf(const Event& event) {
-  constexpr size_t kBytesPerField = 20;
-  size_t bytes = event.secret_details().size() * sizeof(SecretDetail);
-  for (const FieldInfo& info : kFields) {
-    const size_t count = event.Count(info.field);
-    for (size_t i = 0; i < count; ++i) bytes += event.At(info.field, i).size() + 2;
-    bytes += count > 0 ? kBytesPerField : 0;
-  }
-  return bytes;
-}
-
 std::string RunOf(const Event& event) { return std::string(StoryOf(event).substr(0, kLongestRun)); }
 
 }  // namespace
 
 class History::Writer {
  public:
-  using Pending = std::variant<std::shared_ptr<const RedactedEvent>, Repeat, HistoryItem>;
-
   Writer(std::string path, bool wait) : path_(std::move(path)), wait_(wait) {}
 
-  absl::Status OpenFile() {
-    absl::StatusOr<std::unique_ptr<HistoryFile>> file = HistoryFile::OpenForWriting(path_);
+  absl::Status OpenFile(const HistoryConfig& config) {
+    absl::StatusOr<std::unique_ptr<HistoryFile>> file = HistoryFile::OpenForWriting(path_, config);
     if (absl::IsDataLoss(file.status())) {
       Discard(file.status());
-      file = HistoryFile::OpenForWriting(path_);
+      file = HistoryFile::OpenForWriting(path_, config);
     }
     ASSIGN_OR_RETURN(file_, std::move(file));
     pins_applied_ = nullptr;
@@ -71,11 +58,11 @@ class History::Writer {
     return false;
   }
 
-  void Push(Pending item, size_t bytes) {
+  void Push(HistoryItem item) {
     const std::lock_guard lock(mutex_);
-    queue_.push_back(std::move(item));
     const bool was_calm = !IsHurried();
-    bytes_ += bytes + sizeof item;
+    bytes_ += sizeof item + item.run.size() + item.body.size();
+    queue_.push_back(std::move(item));
     if (queue_.size() == 1 || (was_calm && IsHurried())) changed_.notify_all();
   }
 
@@ -101,7 +88,7 @@ class History::Writer {
   void Run() {
     std::unique_lock lock(mutex_);
     for (bool last = false; !last;) {
-      const std::vector<Pending> batch = std::exchange(queue_, {});
+      std::vector<HistoryItem> batch = std::exchange(queue_, {});
       const HistoryConfig config = config_;
       const auto pins = pins_;
       last = closing_;
@@ -135,9 +122,9 @@ class History::Writer {
   }
 
   // Counts `unwritten` down.
-  absl::Status Store(const std::vector<Pending>& batch, const HistoryConfig& config,
+  absl::Status Store(std::vector<HistoryItem>& batch, const HistoryConfig& config,
                      const std::shared_ptr<std::vector<std::string>>& pins, int64_t& unwritten) {
-    if (file_ == nullptr) RETURN_IF_ERROR(OpenFile());
+    if (file_ == nullptr) RETURN_IF_ERROR(OpenFile(config));
     if (std::exchange(pins_applied_, pins) != pins) RETURN_IF_ERROR(file_->Pin(*pins));
     size_t next = 0;
     do {
@@ -152,29 +139,24 @@ class History::Writer {
   }
 
   // About `limit` bytes from `next` on, with the events of each run joined.
-  static std::vector<HistoryItem> TakeItems(const std::vector<Pending>& batch, size_t& next,
+  static std::vector<HistoryItem> TakeItems(std::vector<HistoryItem>& batch, size_t& next,
                                             size_t limit) {
     constexpr size_t kItemBytes = 4 * kKiB;  // What each may add to the journal.
     std::vector<HistoryItem> items;
     absl::flat_hash_map<std::string, size_t> open_chunks;
     for (size_t bytes = 0; next < batch.size() && bytes + items.size() * kItemBytes < limit;
          ++next) {
-      if (const auto* item = std::get_if<HistoryItem>(&batch[next])) {
-        bytes += items.emplace_back(*item).body.size();
-        continue;
-      }
-      const auto* repeat = std::get_if<Repeat>(&batch[next]);
-      const RedactedEvent* event = repeat != nullptr ? nullptr : std::get<0>(batch[next]).get();
-      const auto [chunk, is_new] =
-          open_chunks.try_emplace(repeat != nullptr ? repeat->run : RunOf(*event));
-      if (is_new || items[chunk->second].body.size() >= kChunkBytes) {
+      HistoryItem& item = batch[next];
+      bytes += item.body.size();
+      if (item.kind == HistoryItem::Kind::kEvents) {
+        const auto [chunk, is_new] = open_chunks.try_emplace(item.run);
+        if (!is_new && items[chunk->second].body.size() < kChunkBytes) {
+          items[chunk->second].body += std::exchange(item.body, {});
+          continue;
+        }
         chunk->second = items.size();
-        items.push_back({.run = chunk->first});
       }
-      std::string& body = items[chunk->second].body;
-      const size_t before = body.size();
-      repeat != nullptr ? AppendToItem(*repeat, body) : AppendToItem(*event, body);
-      bytes += body.size() - before;
+      items.push_back(std::move(item));
     }
     return items;
   }
@@ -188,7 +170,7 @@ class History::Writer {
   std::condition_variable changed_;
   HistoryConfig config_;
   std::shared_ptr<std::vector<std::string>> pins_ = std::make_shared<std::vector<std::string>>();
-  std::vector<Pending> queue_;
+  std::vector<HistoryItem> queue_;
   size_t bytes_ = 0;
   std::pair<absl::Status, int64_t> loss_;
   bool closing_ = false;
@@ -200,7 +182,7 @@ absl::StatusOr<std::unique_ptr<History>> History::Open(const std::string& state_
                                                        std::vector<std::string> pinned, bool wait) {
   const auto writer = std::make_shared<Writer>(HistoryFile::PathIn(state_dir), wait);
   // A full disk must not stop the sensor: the writer tries again.
-  absl::Status opened = writer->OpenFile();
+  absl::Status opened = writer->OpenFile(config);
   if (absl::IsFailedPrecondition(opened) || absl::IsInvalidArgument(opened)) return opened;
   std::unique_ptr<History> history(new History);
   history->writer_ = writer;
@@ -220,24 +202,25 @@ bool History::HasRoomFor(absl::string_view run) {
   return has_room;
 }
 
-void History::Add(std::shared_ptr<const RedactedEvent> event) {
-  size_t bytes = TextBytesOf(*event);
-  if (const size_t longest = std::min(kLongestKeptField, config_.max_size / 256); bytes > longest) {
-    event = std::make_shared<RedactedEvent>(event->Cut(longest));
-    bytes = TextBytesOf(*event);
-  }
-  shares_[StoryOf(*event).substr(0, kLongestRun)].bytes += bytes;
-  writer_->Push(std::move(event), sizeof(Event) + bytes);
+// Packed here, while it is in the cache.
+void History::Add(const RedactedEvent& event) {
+  HistoryItem item{.run = RunOf(event)};
+  const Event::Size size = event->size();
+  const size_t longest = std::min(kLongestKeptField, config_.max_size / 256);
+  const size_t bytes =
+      size.bytes + 2 * size.texts + event->secret_details().size() * sizeof(SecretDetail);
+  bytes > longest ? AppendToItem(event.Cut(longest), item.body) : AppendToItem(event, item.body);
+  shares_[item.run].bytes += item.body.size();
+  writer_->Push(std::move(item));
 }
 
-void History::Add(Repeat repeat) {
-  constexpr size_t kRepeatBytes = 128;
-  repeat.run.resize(std::min(repeat.run.size(), kLongestRun));
-  Share& share = shares_[repeat.run];
+void History::Add(const Repeat& repeat) {
+  HistoryItem item{.run = repeat.run.substr(0, kLongestRun)};
+  Share& share = shares_[item.run];
   if (share.bytes >= ShareBytes() || !writer_->HasRoom(/*for_record=*/false)) return;
-  const size_t bytes = kRepeatBytes + repeat.process_guid.size();
-  share.bytes += bytes;
-  writer_->Push(std::move(repeat), bytes);
+  AppendToItem(repeat, item.body);
+  share.bytes += item.body.size();
+  writer_->Push(std::move(item));
 }
 
 void History::Add(const Alert& record) {
@@ -252,12 +235,9 @@ void History::Add(const Alert& record) {
   std::optional<std::string> body =
       TruncateRecord(record, std::min(kLongestKeptField, config_.max_size / 64), pack);
   if (!body) return;
-  const size_t bytes = body->size();
-  share.bytes += bytes;
-  writer_->Push(
-      HistoryItem{HistoryItem::Kind::kRecord, RunOf(record.event), record.id, record.finding_id,
-                  record.finding && !record.is_update, *std::move(body)},
-      bytes);
+  share.bytes += body->size();
+  writer_->Push({HistoryItem::Kind::kRecord, RunOf(record.event), record.id, record.finding_id,
+                 record.finding && !record.is_update, *std::move(body)});
 }
 
 void History::Pin(std::vector<std::string> runs) {
@@ -289,10 +269,9 @@ void History::Flush() {
 void History::WriteGaps() {
   for (auto& [run, share] : shares_) {
     if (share.missing == 0) continue;
-    writer_->Push(HistoryItem{.kind = HistoryItem::Kind::kGap,
-                              .run = run,
-                              .body = absl::StrCat(std::exchange(share.missing, 0))},
-                  run.size());
+    writer_->Push({.kind = HistoryItem::Kind::kGap,
+                   .run = run,
+                   .body = absl::StrCat(std::exchange(share.missing, 0))});
   }
   has_gaps_ = false;
   next_gaps_ = After(absl::Seconds(5));

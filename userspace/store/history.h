@@ -23,8 +23,8 @@ class History {
   // False, and the event counts as missing, if its run has used up its share of this hour or the
   // disk lags. Ask before the work of redacting it.
   bool HasRoomFor(absl::string_view run);
-  void Add(std::shared_ptr<const RedactedEvent> event);
-  void Add(Repeat repeat);
+  void Add(const RedactedEvent& event);
+  void Add(const Repeat& repeat);
   void Add(const Alert& record);
 
   // See HistoryFile::Pin().

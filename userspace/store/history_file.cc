@@ -16,7 +16,12 @@ namespace {
 
 constexpr int64_t kHistoryApplicationId = 0x50434B48;  // "PCKH"
 constexpr int64_t kHistoryVersion = 1;
-constexpr int64_t kHistoryPageBytes = 4096;
+// A short tool run takes just over half of a small page, so large ones hold far more in the same
+// room, and need fewer writes. But a small history has too few of them to drop a little at a time.
+constexpr int64_t kSmallPageBytes = 4 * kKiB;
+constexpr int64_t kLargePageBytes = 32 * kKiB;
+constexpr uint64_t kSmallestWithLargePages = 128 * kMiB;
+constexpr int64_t kShrinkStepBytes = 128 * kKiB;  // The journal keeps its largest size.
 constexpr size_t kLongestRunRead = 8 * kMiB;
 // The history leaves the spool more room than that keeps free itself.
 constexpr uint64_t kDiskReserve = 64 * kMiB;
@@ -44,11 +49,14 @@ constexpr char kPinRun[] = "INSERT OR IGNORE INTO pinned VALUES (?)";
 
 }  // namespace
 
-absl::StatusOr<std::unique_ptr<HistoryFile>> HistoryFile::OpenForWriting(const std::string& path) {
+absl::StatusOr<std::unique_ptr<HistoryFile>> HistoryFile::OpenForWriting(
+    const std::string& path, const HistoryConfig& limits) {
   RETURN_IF_ERROR(RefuseLink(path + "-journal"));
   if (!OpenGuarded(path, O_RDWR | O_CREAT).valid()) return OpenError(path);
   std::unique_ptr<HistoryFile> file(new HistoryFile(path));
+  file->page_bytes_ = limits.max_size < kSmallestWithLargePages ? kSmallPageBytes : kLargePageBytes;
   RETURN_IF_ERROR(file->Check(/*may_create=*/true));
+  ASSIGN_OR_RETURN(file->page_bytes_, file->database_->Number("PRAGMA page_size"));
   RETURN_IF_ERROR(file->database_->Script(kHistorySettings));
   return file;
 }
@@ -67,8 +75,8 @@ absl::Status HistoryFile::Check(bool may_create) {
   ASSIGN_OR_RETURN(const int64_t objects, database_->Number("SELECT count(*) FROM sqlite_master"));
   if (objects == 0) {
     if (!may_create) return absl::NotFoundError(path_ + ": it is empty");
-    RETURN_IF_ERROR(database_->Script(absl::StrCat("PRAGMA page_size = ", kHistoryPageBytes,
-                                                   "; PRAGMA auto_vacuum = INCREMENTAL")));
+    RETURN_IF_ERROR(database_->Script(
+        absl::StrCat("PRAGMA page_size = ", page_bytes_, "; PRAGMA auto_vacuum = INCREMENTAL")));
     return database_->Transaction([&] {
       return database_->Script(absl::StrCat(kHistoryTables,
                                             "PRAGMA application_id = ", kHistoryApplicationId,
@@ -92,7 +100,8 @@ absl::Status HistoryFile::Pin(const std::vector<std::string>& runs) {
 absl::Status HistoryFile::Add(const std::vector<HistoryItem>& items, const HistoryConfig& limits,
                               absl::Time now) {
   int64_t needed = 0;
-  for (const HistoryItem& item : items) needed += std::ssize(item.body) * 9 / 8 + kHistoryPageBytes;
+  for (const HistoryItem& item : items) needed += std::ssize(item.body) * 9 / 8 + kSmallPageBytes;
+  if (!items.empty()) needed += page_bytes_ - kSmallPageBytes;
   for (const HistoryItem& item : items) {
     if (item.pins_run) RETURN_IF_ERROR(database_->Run(kPinRun, {item.run}));
   }
@@ -102,9 +111,10 @@ absl::Status HistoryFile::Add(const std::vector<HistoryItem>& items, const Histo
   RETURN_IF_ERROR(DropOldest(room - needed));
   // After the limit was lowered, or others have filled the disk.
   ASSIGN_OR_RETURN(int64_t pages, database_->Number("PRAGMA page_count"));
-  for (int64_t before = INT64_MAX; pages * kHistoryPageBytes > room && pages < before;) {
+  for (int64_t before = INT64_MAX; pages * page_bytes_ > room && pages < before;) {
     before = pages;
-    RETURN_IF_ERROR(database_->Run("PRAGMA incremental_vacuum(32)"));
+    RETURN_IF_ERROR(database_->Script(
+        absl::StrCat("PRAGMA incremental_vacuum(", kShrinkStepBytes / page_bytes_, ")")));
     ASSIGN_OR_RETURN(pages, database_->Number("PRAGMA page_count"));
   }
   if (items.empty()) return absl::OkStatus();
@@ -122,7 +132,7 @@ absl::Status HistoryFile::Add(const std::vector<HistoryItem>& items, const Histo
 absl::StatusOr<int64_t> HistoryFile::UsedBytes() {
   ASSIGN_OR_RETURN(const int64_t pages, database_->Number("PRAGMA page_count"));
   ASSIGN_OR_RETURN(const int64_t free, database_->Number("PRAGMA freelist_count"));
-  return (pages - free) * kHistoryPageBytes;
+  return (pages - free) * page_bytes_;
 }
 
 // A quarter of a small limit, and an eighth of a large one, is left for the journal and the
@@ -135,7 +145,7 @@ absl::StatusOr<int64_t> HistoryFile::Room(uint64_t max_size) {
   const int64_t reserve = std::min<uint64_t>(kDiskReserve, disk.f_blocks * disk.f_frsize / 2);
   const int64_t spare = static_cast<int64_t>(disk.f_bavail * disk.f_frsize) - reserve;
   // It stops growing there, but another's files don't cost it what it has.
-  return std::min(room, pages * kHistoryPageBytes + std::max<int64_t>(spare, 0));
+  return std::min(room, pages * page_bytes_ + std::max<int64_t>(spare, 0));
 }
 
 // Each step is a transaction of its own, so that the journal stays small.
@@ -240,23 +250,6 @@ absl::StatusOr<std::vector<Alert>> HistoryFile::ReadRecords(const char* sql,
     return true;
   }));
   return records;
-}
-
-void AppendToItem(const RedactedEvent& event, std::string& body) {
-  ArenaMessage<stored::Events> events;
-  Pack(event, *events->add_events());
-  events->AppendToString(&body);
-}
-
-void AppendToItem(const Repeat& repeat, std::string& body) {
-  ArenaMessage<stored::Events> events;
-  stored::Events::Repeat& kept = *events->add_repeats();
-  kept.set_process_guid(repeat.process_guid);
-  kept.set_unix_micros(absl::ToUnixMicros(repeat.time));
-  kept.set_finding_id(repeat.finding_id);
-  kept.set_rule_name(repeat.rule->Label());
-  kept.set_level(static_cast<uint32_t>(repeat.rule->level));
-  events->AppendToString(&body);
 }
 
 }  // namespace picket

@@ -47,7 +47,8 @@ class HistoryFile {
   static std::string PathIn(const std::string& state_dir) { return state_dir + "/history.db"; }
 
   // Both refuse the file of a newer picket, and give DataLoss for a damaged one.
-  static absl::StatusOr<std::unique_ptr<HistoryFile>> OpenForWriting(const std::string& path);
+  static absl::StatusOr<std::unique_ptr<HistoryFile>> OpenForWriting(const std::string& path,
+                                                                     const HistoryConfig& limits);
   // NotFound if there is no file.
   static absl::StatusOr<std::unique_ptr<HistoryFile>> OpenForReading(const std::string& path);
 
@@ -81,10 +82,7 @@ class HistoryFile {
 
   const std::string path_;
   std::unique_ptr<Database> database_;
+  int64_t page_bytes_ = 0;  // Only for writing.
 };
-
-// Each adds one entry to the body of an item of events.
-void AppendToItem(const RedactedEvent& event, std::string& body);
-void AppendToItem(const Repeat& repeat, std::string& body);
 
 }  // namespace picket

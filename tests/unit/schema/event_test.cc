@@ -50,6 +50,22 @@ TEST(Borrowing, PointsToTheLendersTextWhileACopyOwnsIt) {
   }
 }
 
+TEST(Borrowing, StringsCountInTheSizeAndACopyHasNoStaleText) {
+  std::vector<std::string> names = {"HOME", "", "PATH"};
+  Event event;
+  event.Set(Field::kExe, "stale");
+  event.Set(Field::kExe, "/bin/sh");
+  event.Borrow(Field::kEnvNames, names);
+  EXPECT_EQ(event.At(Field::kEnvNames, 2).data(), names[2].data());
+  EXPECT_GE(event.size().bytes, 15);
+  const Event copy = event;
+  event.Clear();
+  names.clear();
+  EXPECT_EQ(copy.List(Field::kEnvNames), (std::vector<absl::string_view>{"HOME", "", "PATH"}));
+  EXPECT_EQ(copy.size().texts, 4);
+  EXPECT_EQ(copy.size().bytes, 15);
+}
+
 TEST(Borrowing, ABorrowedListCanBeAddedTo) {
   const std::vector<absl::string_view> argv = {"ls"};
   Event event;

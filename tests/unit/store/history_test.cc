@@ -2,6 +2,8 @@
 
 #include "absl/time/clock.h"
 #include "samples.h"
+#include "schema/event_json.h"
+#include "store/history_entries.h"
 
 namespace picket {
 namespace {
@@ -13,9 +15,6 @@ class Histories : public InScratchFolder {
     Edit(event)->Set(Field::kToolCallId, run);
     Edit(event)->Set(Field::kCommand, std::string(bytes, 'x'));
     return event;
-  }
-  static std::shared_ptr<RedactedEvent> Shared(const std::string& run, size_t bytes) {
-    return std::make_shared<RedactedEvent>(EventOf(run, bytes));
   }
   void Add(const std::string& run, absl::Time now) {
     HistoryItem item{.run = run};
@@ -32,7 +31,7 @@ class Histories : public InScratchFolder {
 
   HistoryConfig limits_{.max_size = 4 * kMiB};
   std::unique_ptr<HistoryFile> file_ =
-      HistoryFile::OpenForWriting(HistoryFile::PathIn(folder())).value();
+      HistoryFile::OpenForWriting(HistoryFile::PathIn(folder()), limits_).value();
 };
 
 TEST_F(Histories, DropTheOldestFirstAndPinnedRunsLast) {
@@ -63,10 +62,47 @@ TEST_F(Histories, ShrinkToALowerLimit) {
   EXPECT_LT(Bytes(), limits_.max_size);
 }
 
+TEST_F(Histories, ShrinkToALowerLimitWithTheLargePagesOfTheirStart) {
+  file_.reset();
+  std::filesystem::remove(Path("history.db"));
+  limits_ = {};
+  file_ = HistoryFile::OpenForWriting(Path("history.db"), limits_).value();
+  for (int run = 0; run < 200; ++run) Add("run", absl::Now());
+  ASSERT_GT(Bytes(), 6 * kMiB);
+  limits_.max_size = 4 * kMiB;
+  file_ = HistoryFile::OpenForWriting(Path("history.db"), limits_).value();
+  for (int run = 0; run < 200; ++run) Add(absl::StrCat(run), absl::Now());
+  EXPECT_LT(Bytes(), limits_.max_size);
+  EXPECT_TRUE(Has("199") && Has("170") && !Has("run"));
+}
+
+TEST_F(Histories, GiveAnEventBackWhole) {
+  RedactedEvent event = EventOf("run", 200);
+  Edit(event)->SetList(Field::kArgv, std::vector<std::string>{"", "a", std::string(10'000, 'y')});
+  Edit(event)->SetEmptyList(Field::kTruncated);
+  Edit(event)->Set(Field::kCwd, "");
+  Edit(event)->secret_details() = {{"TOKEN", "GitHub", "0123", "ab"}, {"BARE"}};
+  HistoryItem item{.run = "run"};
+  AppendToItem(event, item.body);
+  AppendToItem(event, item.body);
+  ASSERT_EQ(file_->Add({item}, limits_, absl::Now()), absl::OkStatus());
+
+  const auto json = [](const Event& shown) {
+    std::string text;
+    JsonWriter writer(&text);
+    WriteEvent(shown, writer);
+    return text;
+  };
+  const std::vector<RedactedEvent> read = file_->ReadRun("run").value().events;
+  ASSERT_EQ(read.size(), 2);
+  EXPECT_EQ(json(read[1]), json(event));
+  EXPECT_EQ(read[1]->secret_details(), event->secret_details());
+}
+
 TEST_F(Histories, GiveEachRunAShareAndCountWhatIsPastIt) {
   const auto history = History::Open(folder(), limits_, {}, /*wait=*/true).value();
   for (int i = 0; i < 1000; ++i) {
-    if (history->HasRoomFor("flood")) history->Add(Shared("flood", 1000));
+    if (history->HasRoomFor("flood")) history->Add(EventOf("flood", 1000));
   }
   ASSERT_TRUE(history->HasRoomFor("quiet"));
   Alert alert = SampleAlert();
@@ -83,7 +119,7 @@ TEST_F(Histories, StartAnewAfterDamageAndRefuseANewerFormat) {
   file_.reset();
   Put("history.db", std::string(8192, 'x'));
   EXPECT_TRUE(absl::IsDataLoss(HistoryFile::OpenForReading(Path("history.db")).status()));
-  History::Open(folder(), limits_, {}, true).value()->Add(Shared("run", 1));
+  History::Open(folder(), limits_, {}, true).value()->Add(EventOf("run", 1));
   file_ = HistoryFile::OpenForReading(Path("history.db")).value();
   EXPECT_TRUE(Has("run"));
   ASSERT_TRUE(

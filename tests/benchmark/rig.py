@@ -11,6 +11,7 @@ from live.harness import SECRETS
 
 # No other process has this user, so the peers' `-u` sees the workload alone.
 UID = "61234"
+ON_WORKLOAD_CORE = ["taskset", "-c", "0"]
 AS_WORKLOAD_USER = ["setpriv", "--reuid", UID, "--regid", UID, "--clear-groups"]
 PADDING = {f"SETTING_{number:02}": "x" * 88 for number in range(39)}
 AGENT_ENV = {**CLEAN_ENV, **SECRETS, **PADDING}  # 4 KB.
@@ -41,16 +42,21 @@ def started(argv, **options):
 
 @contextlib.contextmanager
 def unwatched(folder, before=()):
-    with started([*before, *AS_WORKLOAD_USER, "taskset", "-c", "0", "./workload", "serve"], env=AGENT_ENV, cwd=folder,
+    with started([*before, *AS_WORKLOAD_USER, *ON_WORKLOAD_CORE, "./workload", "serve"], env=AGENT_ENV, cwd=folder,
                  stderr=subprocess.DEVNULL) as process:
         agent = Agent(process)
         agent.run("syscall 1")
         yield agent
 
 
-def watched(folder, *flags, output="alerts"):
-    flags = "--agent", "bench", "--state-dir", "state", "--output", output, *flags
-    return unwatched(folder, [PICKET, "run", *flags, "--"])
+def watched(folder, *flags, output="alerts", as_agent=True, before=()):
+    flags = *(["--agent", "bench"] if as_agent else []), "--state-dir", "state", "--output", output, *flags
+    return unwatched(folder, [*before, PICKET, "run", *flags, "--"])
+
+
+def watched_on_one_core(folder):
+    """Each of the sensor's threads takes its time from the workload, as on a busy host."""
+    return watched(folder, before=ON_WORKLOAD_CORE)
 
 
 @contextlib.contextmanager
@@ -61,8 +67,8 @@ def baseline(*arguments):
 
 
 @contextlib.contextmanager
-def beside_baseline(folder, *arguments):
-    with baseline(*arguments), unwatched(folder) as agent:
+def beside_baseline(folder, program):
+    with baseline(program, *([UID] if program == "name" else [])), unwatched(folder) as agent:
         yield agent
 
 
@@ -86,7 +92,8 @@ def beside_peer(folder, name):
 
 
 def cpu_seconds(pid):
-    return sum(int(path.read_text().split()[0]) for path in Path(f"/proc/{pid}/task").glob("*/schedstat")) / 1e9
+    """By the process's own CPU clock, which also has the threads that have ended."""
+    return time.clock_gettime(~pid << 3 | 2)
 
 
 def bpf_total(pid, key):

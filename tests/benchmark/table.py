@@ -12,7 +12,7 @@ from datetime import datetime
 from functools import partial
 from pathlib import Path
 
-from benchmark import rig
+from benchmark import agent_session, guest_instructions, rig
 from conftest import BUILD, CLEAN_ENV, DATA, PICKET, ROOT
 from live.harness import WORKLOAD
 
@@ -23,6 +23,10 @@ TRIES = 7
 def row(measure, figure, beside, value, unit, target):
     print(f"{measure:<38}{figure:>11}  {beside:<34}{value:>7.2f}{unit:<4}<= {target:<6g}"
           f"{'met' if value <= target else 'MISSED'}", flush=True)
+
+
+def aside(text):
+    print(f"{'':<51}{text}", flush=True)
 
 
 def matching(_):
@@ -50,19 +54,28 @@ def take_turns(folder, work, contenders):
     return {name: statistics.median(times) for name, times in rounds.items()}
 
 
-def compare(measure, times, targets):
-    def shown(nanoseconds):
-        return f"{nanoseconds / 1000:.0f} us" if nanoseconds > 50_000 else f"{nanoseconds:.0f} ns"
+def nanoseconds(count):
+    return f"{count / 1000:.0f} us" if count > 50_000 else f"{count:.0f} ns"
+
+
+def compare(measure, figures, targets, ours="picket", shown=nanoseconds):
+    """A row for each target, and the noise: how far the second run of a baseline is from its first."""
     for name, target in targets.items():
-        ours, theirs = times["picket"], times[name]
-        row(measure, shown(ours), f"{name}, {shown(theirs)}", ours / theirs, "x", target)
+        theirs = figures[name]
+        row(measure, shown(figures[ours]), f"{name}, {shown(theirs)}", figures[ours] / theirs, "x", target)
         measure = ""
+    for name in targets:
+        if again := figures.get(f"{name} again"):
+            aside(f"{name} again, {shown(again)}: {again / figures[name]:.2f}x")
 
 
 def spawn(folder):
     times = take_turns(folder, "spawn 300 /bin/true", {
-        "picket": rig.watched, "unwatched": rig.unwatched, "execsnoop": partial(rig.beside_peer, name="execsnoop")})
-    compare("Spawn and wait", times, {"unwatched": 1.05, "execsnoop": 1})
+        "unwatched": rig.unwatched, "one core": rig.watched_on_one_core, "picket": rig.watched,
+        "unwatched again": rig.unwatched, "execsnoop": partial(rig.beside_peer, name="execsnoop")})
+    compare("Spawn and wait, on one core", times, {"unwatched": 1.1}, ours="one core")
+    times.pop("unwatched again")
+    compare("  with a core to spare", times, {"unwatched": 1.05, "execsnoop": 1})
 
 
 def protection(folder):
@@ -76,23 +89,37 @@ def protection(folder):
         # Against the median, so that the machine's own slow starts count against picket.
         row(measure, f"{protected[cut] / 1000:.0f} us", f"watched, median, {watched[49] / 1000:.0f} us",
             (protected[cut] - watched[49]) / 1000, " us", target)
-    print(f"{'':<51}watched, p99, {watched[98] / 1000:.0f} us")
+    aside(f"watched, p99, {watched[98] / 1000:.0f} us")
 
 
 def open_and_close(folder):
     (folder / "project/src").mkdir(parents=True)
     (folder / "project/src/main.c").touch()
     times = take_turns(folder, f"open 30000 {folder}/project/src/main.c", {
-        "picket": rig.watched, "unwatched": rig.unwatched, "opensnoop": partial(rig.beside_peer, name="opensnoop"),
-        "a name lookup": lambda folder: rig.beside_baseline(folder, "name", rig.UID)})
-    compare("Open and close", times, {"a name lookup": 1.1, "opensnoop": 1})
-    print(f"{'':<51}unwatched, {times['unwatched']:.0f} ns")
+        "unwatched": rig.unwatched, "picket": rig.watched_on_one_core, "unwatched again": rig.unwatched,
+        "a name lookup": partial(rig.beside_baseline, program="name"),
+        "opensnoop": partial(rig.beside_peer, name="opensnoop")})
+    compare("Open and close, on one core", times, {"unwatched": 1.25, "a name lookup": 1.05, "opensnoop": 1})
 
 
 def syscall(folder):
+    empty = partial(rig.beside_baseline, program="empty")
     times = take_turns(folder, "syscall 300000", {
-        "picket": rig.watched, "an empty program": lambda folder: rig.beside_baseline(folder, "empty")})
+        "an empty program": empty, "picket": rig.watched, "an empty program again": empty})
     compare("An unrelated syscall", times, {"an empty program": 1.05})
+
+
+def real_agent(_):
+    times = agent_session.median_seconds()
+    compare("A coding agent's 100 commands", times, {"unwatched": 1.02}, "watched", "{:.2f} s".format)
+    times.pop("unwatched again")
+    compare("  under --protect", times, {"unwatched": 1.02}, "protected", "{:.2f} s".format)
+
+
+def fexit(_):
+    for operation, counts in guest_instructions.instructions_per_operation().items():
+        compare(f"Instructions with fexit: {operation}", counts, {"tracepoint": 1}, "fexit", "{:,.0f}".format)
+        aside(f"no hooks, {counts['no hooks']:,.0f}; again, {counts['no hooks again']:,.0f}")
 
 
 def build(folder):
@@ -121,9 +148,12 @@ def share_of_core(agent, work):
 
 def steady_load(folder):
     with rig.watched(folder) as agent:
-        busy = share_of_core(agent, "spawn-each-ms 20000 ./workload")
+        in_agent = share_of_core(agent, "spawn-each-ms 20000 ./workload")
         idle = share_of_core(agent, "spawn 1 /bin/sleep 20")
-    row("1,000 execs a second", f"{busy * 10:.0f} us each", "a core", busy, "%", 2)
+    with rig.watched(folder, as_agent=False) as agent:
+        outside = share_of_core(agent, "spawn-each-ms 20000 ./workload")
+    row("1,000 execs a second under an agent", f"{in_agent * 10:.0f} us each", "a core", in_agent, "%", 2)
+    row("  outside any agent", f"{outside * 10:.1f} us each", "a core", outside, "%", 1)
     row("Idle", "", "a core", idle, "%", 0.1)
 
 
@@ -144,6 +174,10 @@ def latency(folder):
 
 
 def start_and_memory(folder):
+    with rig.watched(folder) as agent:
+        agent.run("spawn 3000 /bin/true")
+        memory, maps = rig.memory_mib(agent.process.pid), rig.bpf_total(agent.process.pid, "memlock") / 2**20
+    row("Memory, with the shipped pack", f"{memory:.1f} MiB", f"of it in BPF, {maps:.1f} MiB", memory, " MiB", 40)
     starts = []
     for _ in range(5):
         start = time.monotonic()
@@ -159,8 +193,8 @@ def main():
     if os.geteuid() != 0 or not DATA.is_dir():
         sys.exit("The benchmarks need root, and the reference data in ../shared/data.")
     print(f"{'Measure':<38}{'picket':>11}  {'Beside':<34}{'Result':>8}   Target")
-    for measure in (matching, replay, spawn, protection, open_and_close, syscall, build, steady_load, latency,
-                    start_and_memory):
+    for measure in (matching, replay, spawn, protection, open_and_close, syscall, real_agent, fexit, build,
+                    steady_load, latency, start_and_memory):
         if all(word not in measure.__name__ for word in sys.argv[1:] or [""]):
             continue
         with tempfile.TemporaryDirectory(prefix="bench-") as folder:

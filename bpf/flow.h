@@ -32,6 +32,11 @@ static __always_inline void PassOnFlow(struct task_struct* parent, struct task_s
   }
 }
 
+static __always_inline bool IsInAgentTree(void) {
+  const struct TaskState* state = FindState(CurrentTask());
+  return HasMark(kMarkAgent) || (state && state->under_agent);
+}
+
 // Of the current thread.
 TAKES_POINTER int FillFlow(struct RingCharge* charge) {
   if (!charge) return 0;

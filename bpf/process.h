@@ -47,7 +47,9 @@ static __always_inline void OnFork(__u64* ctx, __u32 copy) {
   // With CLONE_PARENT the kernel's parent is not the process that forked.
   Identify(&record.head.parent, parent);
   record.parent_in_scope = InScope(parent);
-  Send(&record.head, sizeof record, kRecordFork);
+  // Its exec may race for a script, so the reader first works off the rest of the host's batch.
+  SendRecord(&record.head, sizeof record, kRecordFork,
+             IsInAgentTree() ? kWaitBehindFew : kWaitBehindMany);
 }
 HOOK("tp_btf/sched_process_fork", on_fork, OnFork)
 
@@ -60,7 +62,7 @@ static __always_inline void OnExit(__u64* ctx, __u32 copy) {
   if (protects) ForgetHold(task->tgid);
   struct RecordHead head = {};
   FillHead(&head, kRecordExit, task);
-  Send(&head, sizeof head, kRecordExit);
+  SendRecord(&head, sizeof head, kRecordExit, kWaitBehindMany);
   *MarksOf(task->tgid) = 0;
 }
 HOOK("tp_btf/sched_process_exit", on_exit, OnExit)
@@ -140,7 +142,7 @@ __noinline int AppendCgroup(__u32 slot) {
 
 static __always_inline __u32 Min(__u32 a, __u32 b) { return a < b ? a : b; }
 
-// The kernel's hash of a name takes in its folder, so a rename gives a new key.
+// The kernel's hash of a name takes in its folder, so renaming the file itself gives a new key.
 static __always_inline __u64 ProgramKey(struct file* exe) {
   const __u64 name = BPF_CORE_READ(exe, f_path.dentry, d_name.hash);
   return (name << 32 ^ BPF_CORE_READ(exe, f_inode, i_ino)) * 0x9E3779B97F4A7C15 | 1;
@@ -148,9 +150,7 @@ static __always_inline __u64 ProgramKey(struct file* exe) {
 
 __noinline int PatienceOfExec(__u64 program_key) {
   if (batching.plain_programs[PlainProgramSlot(program_key)] != program_key) return kWakeAtOnce;
-  const struct TaskState* state = FindState(CurrentTask());
-  if (HasMark(kMarkAgent) || (state && state->under_agent))
-    return batching.in_burst[kUnderAgent] ? kWaitBehindFew : kWakeAtOnce;
+  if (IsInAgentTree()) return batching.in_burst[kUnderAgent] ? kWaitBehindFew : kWakeAtOnce;
   return batching.in_burst[kOutsideAgents] ? kWaitBehindMany : kWakeAtOnce;
 }
 

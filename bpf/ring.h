@@ -121,10 +121,8 @@ static __always_inline void SendRecord(struct RecordHead* head, __u64 size, enum
   __sync_fetch_and_add(&lost[kind], 1);
 }
 
-// Forks and exits match no rule.
 static __always_inline void Send(struct RecordHead* head, __u64 size, enum RecordType kind) {
-  SendRecord(head, size, kind,
-             kind == kRecordFork || kind == kRecordExit ? kWaitBehindMany : kWakeAtOnce);
+  SendRecord(head, size, kind, kWakeAtOnce);
 }
 
 // For a record on which a stopped process waits. Its sender is stopped or killed, so it can't

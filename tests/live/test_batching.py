@@ -1,5 +1,6 @@
 """In a burst, plain programs don't each wake the sensor. Whatever can't wait still does."""
 import re
+import shlex
 import shutil
 from pathlib import Path
 
@@ -38,6 +39,18 @@ def test_a_burst_is_seen_whole_in_few_wake_ups(sensor, agent):
         woken = wake_ups(run) - before
     assert run.fired() == ["marker"] * EXECS and run.losses() == {}
     assert woken < EXECS * 2 // 3
+
+
+def test_a_tools_script_is_read_while_programs_outside_agents_come_in_bursts(sensor):
+    marker = sensor.write("rule.yml", rule("marker", "process_creation", {"script|contains": "marker"}))
+    shutil.copy("/bin/dash", sensor.folder / "plain")
+    agent = shlex.join(sensor.script(SCRIPTS_IN_BURSTS, name="bursts.py"))
+    with sensor.started(["sh", "-c", f"{WORKLOAD} spawn-each-ms 60000 /bin/true & {agent}; kill $!"], agent=None,
+                        rules=[marker], config={"agents": [{"name": "demo", "scripts": ["bursts.py"]}]}) as run:
+        pass
+    print(f"{len(run.alerts())} of 200 scripts were read")
+    assert len(run.alerts()) + run.counters().get("scripts_gone", 0) == 200
+    assert len(run.alerts()) >= 160
 
 
 def test_a_script_is_read_in_a_burst_though_its_shell_was_a_plain_program(sensor):

@@ -14,6 +14,10 @@ void ExecBatcher::MarkPlain(uint64_t program_key) {
   std::atomic_ref(shared_.plain_programs[PlainProgramSlot(program_key)]).store(program_key);
 }
 
+void ExecBatcher::ForgetProgram(uint64_t program_key) {
+  std::atomic_ref(shared_.plain_programs[PlainProgramSlot(program_key)]).store(0);
+}
+
 void ExecBatcher::ForgetPrograms() {
   for (__u64& key : shared_.plain_programs) std::atomic_ref(key).store(0);
 }

@@ -19,6 +19,7 @@ class ExecBatcher {
 
   bool IsPlain(uint64_t program_key) const;
   void MarkPlain(uint64_t program_key);
+  void ForgetProgram(uint64_t program_key);
   void ForgetPrograms();
 
   // For each exec of a plain program.

@@ -196,6 +196,8 @@ void Sensor::NoteProgram(const Process& process) {
   const Image& image = *process.image;
   if (image.program_key == 0 || config_.auditing || capture_->protection() != nullptr) return;
   ExecBatcher& batcher = capture_->batcher();
+  // As when its folder was renamed, or --agent names it.
+  if (process.role == Role::kAgent) return batcher.ForgetProgram(image.program_key);
   if (!batcher.IsPlain(image.program_key)) {
     if (MayInterpret(image.exe) || config_.knowledge.profiles->NamesExecutable(image.exe)) return;
     batcher.MarkPlain(image.program_key);
@@ -269,6 +271,10 @@ void Sensor::Resync() {
   DrainUpToNow();
   if (running.ok()) tracker_->Reconcile(*running, listed_at);
   if (!running.ok()) Log(running.status().message());
+  // One that was forked before its parent's exec was handled still pays for the agents' checks.
+  for (const auto& [tgid, process] : tracker_->tree().processes()) {
+    if (!process.agent && caught_up()) capture_->SetProject(process.ref, nullptr, "");
+  }
   next_resync_ = Clock::now() + kResyncPeriod;
 }
 

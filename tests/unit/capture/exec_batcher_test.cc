@@ -55,6 +55,9 @@ TEST_F(ExecBatches, KnowAProgramByItsWholeKeyUntilTheyForget) {
   EXPECT_TRUE(batcher_.IsPlain(1));
   ASSERT_EQ(PlainProgramSlot(1), PlainProgramSlot(3));
   EXPECT_FALSE(batcher_.IsPlain(3));
+  batcher_.ForgetProgram(1);
+  EXPECT_FALSE(batcher_.IsPlain(1));
+  batcher_.MarkPlain(1);
   batcher_.ForgetPrograms();
   EXPECT_FALSE(batcher_.IsPlain(1));
 }

@@ -16,7 +16,8 @@ from live.protection import fails_open
 
 AGENT = "claude"
 COMMANDS = 100
-ROUNDS = 8
+ROUNDS = 5
+TRIES = 4
 # picket's flags, or None for no picket.
 CONTENDERS = {"unwatched": None, "watched": [], "protected": ["--protect"], "unwatched again": None}
 WORK = ["git status --short", "ls -l", "grep -n project README.md", "cat README.md", "echo A line. >>README.md",
@@ -59,13 +60,14 @@ def time_fresh_session(installed: Path, flags: list[str] | None) -> float:
         return time_session(Session(Path(folder), installed), flags)
 
 
-def median_seconds(rounds: int = ROUNDS) -> dict[str, float]:
-    """For each of CONTENDERS."""
+def median_seconds() -> dict[str, float]:
+    """For each of CONTENDERS: the median round's best try, since single sessions vary by a quarter."""
     installed = Path(subprocess.check_output([HERE / "install"], text=True).strip())
     names = list(CONTENDERS)
     times = {name: [] for name in names}
-    for number in range(rounds):
-        # Each round starts one further on, so that no contender always has the same place.
+    for number in range(ROUNDS * TRIES):
+        # Each try starts one further on, so that no contender always has the same place.
         for name in names[number % len(names):] + names[:number % len(names)]:
             times[name].append(time_fresh_session(installed, CONTENDERS[name]))
-    return {name: statistics.median(each) for name, each in times.items()}
+    return {name: statistics.median(min(each[first:first + TRIES]) for first in range(0, len(each), TRIES))
+            for name, each in times.items()}

@@ -10,8 +10,9 @@ namespace {
 template <typename Word>
 bool Remove(InitialStack& stack, absl::FunctionRef<bool(absl::string_view)> drops) {
   std::vector<Word> words(stack.table.size() / sizeof(Word));
+  if (words.size() < 2) return false;
   std::memcpy(words.data(), stack.table.data(), words.size() * sizeof(Word));
-  if (words.size() < 2 || words[0] > words.size() - 2) return false;
+  if (words[0] > words.size() - 2) return false;
   const size_t first = words[0] + 2;
 
   std::vector<absl::string_view> kept;

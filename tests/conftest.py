@@ -13,6 +13,7 @@ import pytest
 ROOT = Path(__file__).resolve().parent.parent
 BUILD = Path(os.environ.get("PICKET_BUILD", ROOT / "build")).resolve()
 PICKET = BUILD / "picket"
+SANITIZED = bool(os.environ.get("PICKET_SANITIZE"))
 DATA = ROOT.parent / "shared" / "data"
 NO_DATA = "the public data, ../shared/data, is absent; see docs/contributing.md"
 HEAVY = ("siem/", "guest/", "agents/", "live/test_hostile.py", "live/test_noise.py", "live/test_overload.py",

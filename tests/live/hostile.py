@@ -4,7 +4,7 @@ import resource
 import time
 from pathlib import Path
 
-from conftest import wait_for
+from conftest import SANITIZED, wait_for
 from live.harness import OWN_NETWORK, SECRETS, STAND_INS
 
 AS_NOBODY = {**SECRETS, "SUDO_UID": "65534", "SUDO_GID": "65534"}
@@ -12,7 +12,6 @@ MOST_MIB = 128
 # Each part of an event that the watched code controls, and a size at or near its limit.
 FULL_SIZES = {"arguments": 1_000_000, "variables": 25_000, "secret_names": 12_000, "script": 1_000_000, "ancestors": 30,
               "forks": 1300, "opens": 5000, "refused_opens": 5000, "connects": 2000, "queries": 500, "renames": 2000}
-SANITIZED = bool(os.environ.get("PICKET_SANITIZE"))
 
 
 def hostile_agent(sensor, source, **values):

@@ -8,9 +8,9 @@ from datetime import datetime
 
 import pytest
 
-from conftest import wait_for
+from conftest import SANITIZED, wait_for
 from live.harness import OWN_NETWORK, PYTHON, WORKLOAD
-from live.hostile import AS_NOBODY, FULL_SIZES, MOST_MIB, SANITIZED, cap, cost_of, hostile_agent, peak_mib
+from live.hostile import AS_NOBODY, FULL_SIZES, MOST_MIB, cap, cost_of, hostile_agent, peak_mib
 
 
 @pytest.mark.parametrize("part, size", FULL_SIZES.items())

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+from conftest import SANITIZED
 from operating.commands import output
 
 GLIBC = ["ld-linux-x86-64.so.2", "libc.so.6", "libm.so.6", "libresolv.so.2"]
@@ -49,6 +50,14 @@ def add_python(root, prefix):
     add_program(root, prefix / "bin/python3.11", "python3")
     shutil.copytree(prefix / "lib/python3.11", root / "usr/lib/python3.11", symlinks=True,
                     ignore=shutil.ignore_patterns("test", "config-*", "site-packages", "idlelib", "ensurepip"))
+
+
+def chroot(root):
+    """The start of a command that runs in `root` as it is. Only a sanitizer gets /proc there, which it needs."""
+    if not SANITIZED:
+        return ["chroot", root]
+    (root / "proc").mkdir(exist_ok=True)
+    return ["unshare", "--mount-proc", "--root", root]
 
 
 def inside(root):

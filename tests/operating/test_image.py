@@ -10,6 +10,7 @@ import pytest
 
 from conftest import CLEAN_ENV, ROOT
 from guest.disk import require
+from operating import roots
 
 
 def build(*args, status=0, umask=0o022):
@@ -58,7 +59,7 @@ def test_picket_runs_in_it_and_the_labels_give_its_version(image, root):
     if os.geteuid() != 0:
         pytest.skip("changing the root folder needs root")
     config = json.loads(skopeo("inspect", "--config", f"oci-archive:{image}"))["config"]
-    said = subprocess.check_output(["chroot", root, *config["Entrypoint"], "--version"], env=CLEAN_ENV, text=True)
+    said = subprocess.check_output([*roots.chroot(root), *config["Entrypoint"], "--version"], env=CLEAN_ENV, text=True)
     assert said.split()[:2] == ["picket", config["Labels"]["org.opencontainers.image.version"]]
 
 

@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from conftest import BUILD, PICKET, ROOT, json_lines
+from conftest import BUILD, PICKET, ROOT, SANITIZED, json_lines
 from operating.commands import output
 
 
@@ -35,6 +35,8 @@ def test_an_installed_picket_catches_a_leak(prefix, tmp_path):
 
 def test_only_libraries_with_lasting_sonames_are_linked(prefix):
     needed = set(re.findall(r"NEEDED +(\S+?)\.so", output("objdump", "-p", prefix / "bin/picket")))
+    if SANITIZED:
+        needed.discard("libresolv")  # The sanitizer's runtime links it.
     assert needed <= {"ld-linux-x86-64", "libc", "libm", "libgcc_s", "libstdc++", "libbpf", "libcap", "libcrypto",
                       "libcurl", "libmicrohttpd", "libsimdjson", "libsqlite3", "libsystemd"}
     assert re.search(r"libsimdjson\S+ => (\S+)", output("ldd", prefix / "bin/picket"))[1].startswith(str(prefix))

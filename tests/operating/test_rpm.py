@@ -63,7 +63,7 @@ def test_it_installs_upgrades_and_goes(packages, root, next_release, disabled):
     rpm(root, "--install", packages.rpm)
     assert rpm(root, "--verify", "picket") == ""
     assert (root / ENABLED).is_symlink()
-    output("chroot", root, "picket", "lint", "--config", "/etc/picket/picket.yaml")
+    output(*roots.chroot(root), "picket", "lint", "--config", "/etc/picket/picket.yaml")
 
     (root / "etc/picket/picket.yaml").write_text("metrics: true\n")
     (root / "var/lib/picket").mkdir()
@@ -73,7 +73,7 @@ def test_it_installs_upgrades_and_goes(packages, root, next_release, disabled):
     assert rpm(root, "--query", "--qf", "%{RELEASE}", "picket") == "2"
     assert (root / ENABLED).is_symlink() != disabled
     assert (root / "etc/picket/picket.yaml").read_text() == "metrics: true\n"
-    output("chroot", root, "picket", "lint", "--config", "/etc/picket/picket.yaml")
+    output(*roots.chroot(root), "picket", "lint", "--config", "/etc/picket/picket.yaml")
 
     rpm(root, "--erase", "picket")
     assert files_of_picket(root) == ["etc/picket", "etc/picket/picket.yaml.rpmsave", "var/lib/picket"]
